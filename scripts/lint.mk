@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The linters. The top Makefile includes this.
+
+tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $1))
+
+.PHONY: lint lint-all lint-format lint-shell lint-tidy lint-warnings format
+lint:
+	+@$(call with_packages,build test lint,lint-all)
+
+lint-all: lint-format lint-shell lint-tidy lint-warnings
+
+lint-format:
+	$Qclang-format --dry-run --Werror $(call tracked,'*.c' '*.h')
+
+format:
+	$Qclang-format -i $(call tracked,'*.c' '*.h')
+
+lint-shell:
+	$Qshellcheck $(call tracked,'*.sh' .ci/run)
+
+lint-tidy: $(patsubst %.c,$O/tidy/%.ok,$(PRODUCT_SRCS) $(TEST_SRCS))
+
+# The object stands for the source and every header that it includes.
+$O/tidy/%.ok: $O/obj/%.o .clang-tidy
+	$(call say,TIDY)
+	@mkdir -p $(@D)
+	$Qclang-tidy --quiet $*.c -- $(ALL_CFLAGS) >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+lint-warnings:
+	$Q$(MAKE) --no-print-directory O=$O/werror WERROR=1 tools

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Building and running the tests. The top Makefile includes this.
+
+T := selftests/brtype
+
+# unit/ holds KTAP programs, programs/ what the shell tests in native/ run,
+# bench/ the benchmarks, and harness/ the code that they share.
+HARNESS_SRCS := $(call sources,$T/harness)
+UNIT_SRCS := $(call sources,$T/unit)
+PROGRAM_SRCS := $(call sources,$T/programs $T/bench)
+TEST_SRCS := $(HARNESS_SRCS) $(UNIT_SRCS) $(PROGRAM_SRCS)
+
+binaries = $(patsubst $T/%.c,$O/selftests/%,$1)
+
+$O/libharness.a: $(call objects,$(HARNESS_SRCS))
+
+$O/selftests/%: $O/obj/$T/%.o $O/libharness.a $(ARCHIVES)
+	$(link)
+
+$O/selftests/unit/x86/%: LDLIBS += -lZydis
+
+NATIVE_TESTS := $(call binaries,$(UNIT_SRCS)) $(wildcard $T/native/*.sh)
+GUEST_TESTS :=
+
+.PHONY: selftests test test-native bench
+selftests: tools $(call binaries,$(UNIT_SRCS) $(PROGRAM_SRCS))
+
+test:
+	+@$(call with_packages,build test,selftests)
+	@BUILD=$(abspath $O) $T/suite.sh $(GUEST_TESTS) $(NATIVE_TESTS)
+
+test-native: selftests
+	@BUILD=$(abspath $O) $T/suite.sh $(NATIVE_TESTS)
+
+# One at a time, so that each has the machine to itself.
+BENCHES ?= $(basename $(notdir $(wildcard $T/bench/*.sh)))
+bench:
+	+@$(call with_packages,build test bench,selftests)
+	@for name in $(BENCHES); do BUILD=$(abspath $O) $T/bench/$$name.sh || exit; done

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/diag/escape.h"
+
+char *escape_text(const char *raw)
+{
+	size_t left = strlen(raw);
+	char *text = xcalloc(left + 1, strlen("\\xNN"));
+	char *out = text;
+
+	while (left) {
+		mbstate_t state = {};
+		wchar_t wide;
+		size_t len = mbrtowc(&wide, raw, left, &state);
+
+		if (len <= left && iswprint(wide)) {
+			out = mempcpy(out, raw, len);
+		} else {
+			len = 1;
+			out += sprintf(out, "\\x%02x", (unsigned char)*raw);
+		}
+		raw += len;
+		left -= len;
+	}
+	return text;
+}

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/diag/escape.h"
+#include "tools/diag/message.h"
+
+static __printf(2, 0) void say(const char *level, const char *format, va_list args)
+{
+	char *raw, *text;
+
+	if (vasprintf(&raw, format, args) < 0)
+		out_of_memory();
+	text = escape_text(raw);
+	fprintf(stderr, "%s: %s%s\n", program_invocation_short_name, level, text);
+	free(text);
+	free(raw);
+}
+
+void pr_err(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say("error: ", format, args);
+	va_end(args);
+}
+
+void pr_warn(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say("warning: ", format, args);
+	va_end(args);
+}
+
+void pr_info(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say("", format, args);
+	va_end(args);
+}
