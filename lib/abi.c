@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Build-time proof that uapi/brtype.h agrees with the kernel's own header.
+ * The kernel's values are captured before our macros hide them.
+ */
+#ifdef __KERNEL__
+#include <uapi/linux/perf_event.h>
+#else
+#include <linux/perf_event.h>
+#endif
+
+/* Every name that Linux 6.1 has. */
+/* clang-format off */
+#define ABI_NAMES(X) \
+	X(PERF_SAMPLE_BRANCH_USER) \
+	X(PERF_SAMPLE_BRANCH_KERNEL) \
+	X(PERF_SAMPLE_BRANCH_HV) \
+	X(PERF_SAMPLE_BRANCH_ANY) \
+	X(PERF_SAMPLE_BRANCH_ANY_CALL) \
+	X(PERF_SAMPLE_BRANCH_ANY_RETURN) \
+	X(PERF_SAMPLE_BRANCH_IND_CALL) \
+	X(PERF_SAMPLE_BRANCH_ABORT_TX) \
+	X(PERF_SAMPLE_BRANCH_IN_TX) \
+	X(PERF_SAMPLE_BRANCH_NO_TX) \
+	X(PERF_SAMPLE_BRANCH_COND) \
+	X(PERF_SAMPLE_BRANCH_CALL_STACK) \
+	X(PERF_SAMPLE_BRANCH_IND_JUMP) \
+	X(PERF_SAMPLE_BRANCH_CALL) \
+	X(PERF_SAMPLE_BRANCH_NO_FLAGS) \
+	X(PERF_SAMPLE_BRANCH_NO_CYCLES) \
+	X(PERF_SAMPLE_BRANCH_TYPE_SAVE) \
+	X(PERF_SAMPLE_BRANCH_HW_INDEX) \
+	X(PERF_SAMPLE_BRANCH_PRIV_SAVE) \
+	X(PERF_BR_UNKNOWN) \
+	X(PERF_BR_COND) \
+	X(PERF_BR_UNCOND) \
+	X(PERF_BR_IND) \
+	X(PERF_BR_CALL) \
+	X(PERF_BR_IND_CALL) \
+	X(PERF_BR_RET) \
+	X(PERF_BR_SYSCALL) \
+	X(PERF_BR_SYSRET) \
+	X(PERF_BR_COND_CALL) \
+	X(PERF_BR_COND_RET) \
+	X(PERF_BR_ERET) \
+	X(PERF_BR_IRQ) \
+	X(PERF_BR_SERROR) \
+	X(PERF_BR_NO_TX) \
+	X(PERF_BR_EXTEND_ABI) \
+	X(PERF_BR_NEW_FAULT_ALGN) \
+	X(PERF_BR_NEW_FAULT_DATA) \
+	X(PERF_BR_NEW_FAULT_INST) \
+	X(PERF_BR_NEW_ARCH_1) \
+	X(PERF_BR_NEW_ARCH_2) \
+	X(PERF_BR_NEW_ARCH_3) \
+	X(PERF_BR_NEW_ARCH_4) \
+	X(PERF_BR_NEW_ARCH_5) \
+	X(PERF_BR_PRIV_UNKNOWN) \
+	X(PERF_BR_PRIV_USER) \
+	X(PERF_BR_PRIV_KERNEL) \
+	X(PERF_BR_PRIV_HV) \
+	X(PERF_BR_SPEC_NA) \
+	X(PERF_BR_SPEC_WRONG_PATH) \
+	X(PERF_BR_NON_SPEC_CORRECT_PATH) \
+	X(PERF_BR_SPEC_CORRECT_PATH)
+/* clang-format on */
+
+#define CAPTURE(name) KERNEL_##name = (name),
+enum {
+	ABI_NAMES(CAPTURE)
+};
+
+#include "uapi/brtype.h"
+
+#define CHECK(name) _Static_assert(KERNEL_##name == (name), #name " differs from the kernel's");
+ABI_NAMES(CHECK)
