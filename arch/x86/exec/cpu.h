@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What this machine's CPU can run, and where XSAVE puts its registers. */
+#ifndef BRTYPE_ARCH_X86_EXEC_CPU_H
+#define BRTYPE_ARCH_X86_EXEC_CPU_H
+
+#include "lib/base.h"
+
+enum x86_isa {
+	X86_ISA_NEVER, /* no CPU has it */
+	X86_ISA_BASE,
+	X86_ISA_SSE3,
+	X86_ISA_SSSE3,
+	X86_ISA_SSE41,
+	X86_ISA_SSE42,
+	X86_ISA_POPCNT,
+	X86_ISA_LZCNT,
+	X86_ISA_LAHF,
+	X86_ISA_MOVBE,
+	X86_ISA_CX16,
+	X86_ISA_BMI1,
+	X86_ISA_BMI2,
+	X86_ISA_ADX,
+	X86_ISA_PCLMUL,
+	X86_ISA_XSAVE,
+	X86_ISA_AVX,
+	X86_ISA_AVX2,
+	X86_ISA_FMA,
+	X86_ISA_AVX512, /* F, CD, BW, DQ and VL together */
+	X86_ISA_VBMI,
+};
+
+/* XSAVE state components */
+enum x86_xstate {
+	X86_XSTATE_X87,
+	X86_XSTATE_SSE,
+	X86_XSTATE_YMM,
+	X86_XSTATE_OPMASK = 5,
+	X86_XSTATE_ZMM_HIGH,
+	X86_XSTATE_ZMM_16,
+	X86_XSTATE_NR,
+};
+
+/* The standard-format image of the components above is no larger on any CPU. */
+#define X86_XSAVE_MAX_SIZE 4096
+
+/**
+ * struct x86_cpu - the properties of the CPU that the thread runs on
+ * @isa: a bit for each enum x86_isa
+ * @xstates: the enabled components among enum x86_xstate, as a mask for XSAVE.
+ *	It is 0 if the CPU has only FXSAVE.
+ * @xstate_offset: each component's place in a standard-format image
+ */
+struct x86_cpu {
+	u32 isa;
+	u32 xstates;
+	u16 xstate_offset[X86_XSTATE_NR];
+};
+
+/* Ask the CPU. CPUID is slow in a virtual machine: call this once. */
+void x86_cpu_probe(struct x86_cpu *cpu);
+
+#endif /* BRTYPE_ARCH_X86_EXEC_CPU_H */

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The look-ahead: compute the branches that a stopped thread is about to take,
+ * by interpreting its instructions on private copies of its state.
+ */
+#ifndef BRTYPE_LIB_LOOKAHEAD_H
+#define BRTYPE_LIB_LOOKAHEAD_H
+
+#include "lib/filter.h"
+#include "lib/memory.h"
+#include "lib/stop.h"
+
+struct brt_branch {
+	u64 from;
+	u64 to;
+	u8 type; /* PERF_BR_* */
+};
+
+/**
+ * struct brt_thread - the CPU-neutral part of an interpreted thread
+ * @run: Interpret up to and including the next taken branch, describe that
+ *	in @branch and return BRT_GO. Otherwise return the reason to stop, with
+ *	@ip at the instruction that was not completed.
+ * @ip: the next instruction
+ * @budget: Work that may still be done. An instruction costs 1, and more if it
+ *	is slow to interpret. @run returns BRT_STOP_BUDGET when none is left.
+ * @insns: instructions completed
+ * @mem: the thread's memory
+ *
+ * Each CPU's thread.h embeds this, and has the function that sets it up. It is
+ * too large for a kernel stack.
+ */
+struct brt_thread {
+	enum brt_stop (*run)(struct brt_thread *thread, struct brt_branch *branch);
+	u64 ip;
+	int budget;
+	unsigned int insns;
+	struct brt_memory mem;
+};
+
+/**
+ * struct brt_stack - the result of one look-ahead
+ * @stop: why it ended; if not BRT_STOP_FULL, the thread's ip names the cause
+ * @nr: number of @entries
+ * @entries: newest first, as in a perf sample. Types are 0 unless the filter saves them.
+ */
+struct brt_stack {
+	enum brt_stop stop;
+	unsigned int nr;
+	struct brt_branch entries[BRTYPE_DEPTH_MAX];
+};
+
+/* The work that a stack of @depth entries may cost. */
+static inline int brt_lookahead_budget(unsigned int depth)
+{
+	return 6144 + 64 * depth;
+}
+
+/**
+ * brt_lookahead() - compute a branch stack
+ * @thread: freshly set up by the CPU's own function
+ * @filter: the branches to keep
+ * @depth: how many to collect, from 1 to BRTYPE_DEPTH_MAX
+ * @stack: the result
+ *
+ * Context: any in which the thread's reader works. It neither sleeps nor allocates.
+ */
+void brt_lookahead(struct brt_thread *thread, const struct brt_filter *filter, unsigned int depth,
+		   struct brt_stack *stack);
+
+#endif /* BRTYPE_LIB_LOOKAHEAD_H */

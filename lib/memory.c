@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/memory.h"
+
+_Static_assert(BRT_MAX_BLOCKS < BRT_BLOCK_SLOTS, "a probe must end at an empty slot");
+
+void brt_memory_init(struct brt_memory *mem, struct brt_reader *reader)
+{
+	mem->reader = reader;
+	mem->nr_blocks = 0;
+	mem->nr_lines = 0;
+	mem->nr_written = 0;
+	mem->blocks[0] = (struct brt_block){ .number = ~0ULL };
+	__builtin_memset(mem->slots, 0, sizeof(mem->slots));
+}
+
+/*
+ * The store buffer goes by address, so it cannot serve memory that is written
+ * through one address and used through another.
+ */
+static bool is_aliased(const struct brt_memory *mem, const struct brt_block *block,
+		       enum brt_access access)
+{
+	unsigned int nr = access == BRT_WRITE ? mem->nr_blocks : mem->nr_written;
+	unsigned int i;
+
+	for (i = 0; i < nr; i++) {
+		const struct brt_block *other =
+			&mem->blocks[access == BRT_WRITE ? i + 1 : mem->written[i]];
+
+		if (other != block && other->data == block->data)
+			return true;
+	}
+	return false;
+}
+
+static enum brt_stop map_block(struct brt_memory *mem, struct brt_block *block,
+			       enum brt_access access)
+{
+	const u8 *data = mem->reader->map(mem->reader, block->number << BRT_BLOCK_SHIFT, access);
+
+	if (!data)
+		return BRT_STOP_MEMORY;
+	block->data = data;
+	if (is_aliased(mem, block, access))
+		return BRT_STOP_MEMORY;
+	if (access == BRT_WRITE)
+		mem->written[mem->nr_written++] = block - mem->blocks;
+	/* No CPU has write-only pages. */
+	block->access |= access == BRT_WRITE ? BRT_READ | BRT_WRITE : access;
+	return BRT_GO;
+}
+
+enum brt_stop brt_memory_block(struct brt_memory *mem, u64 addr, enum brt_access access,
+			       struct brt_block **block)
+{
+	u64 number = addr >> BRT_BLOCK_SHIFT;
+	unsigned int slot = brt_memory_slot(number);
+
+	while (mem->slots[slot] && mem->blocks[mem->slots[slot]].number != number)
+		slot = (slot + 1) % BRT_BLOCK_SLOTS;
+
+	if (!mem->slots[slot]) {
+		if (mem->nr_blocks == BRT_MAX_BLOCKS)
+			return BRT_STOP_PAGES;
+		mem->slots[slot] = ++mem->nr_blocks;
+		mem->blocks[mem->nr_blocks] = (struct brt_block){ .number = number };
+	}
+	*block = &mem->blocks[mem->slots[slot]];
+	return (*block)->access & access ? BRT_GO : map_block(mem, *block, access);
+}
+
+static u8 *stored_line(struct brt_memory *mem, const struct brt_block *block, unsigned int line)
+{
+	return mem->lines[mem->line_index[block - mem->blocks][line]];
+}
+
+static unsigned int bytes_in_line(u64 addr, unsigned int size)
+{
+	return min(size, BRT_LINE_SIZE - (unsigned int)(addr % BRT_LINE_SIZE));
+}
+
+enum brt_stop brt_memory_read(struct brt_memory *mem, u64 addr, void *buf, unsigned int size,
+			      enum brt_access access)
+{
+	u8 *to = buf;
+
+	while (size) {
+		unsigned int part = bytes_in_line(addr, size);
+		unsigned int line = brt_line_of(addr);
+		struct brt_block *block;
+		enum brt_stop stop;
+		const u8 *from;
+
+		stop = brt_memory_block(mem, addr, access, &block);
+		if (stop)
+			return stop;
+		if (block->stored >> line & 1)
+			from = stored_line(mem, block, line) + addr % BRT_LINE_SIZE;
+		else
+			from = block->data + addr % BRT_BLOCK_SIZE;
+		__builtin_memcpy(to, from, part);
+		addr += part;
+		to += part;
+		size -= part;
+	}
+	return BRT_GO;
+}
+
+static enum brt_stop buffer_line(struct brt_memory *mem, struct brt_block *block, unsigned int line)
+{
+	if (block->stored >> line & 1)
+		return BRT_GO;
+	if (mem->nr_lines == BRT_MAX_LINES)
+		return BRT_STOP_STORES;
+
+	mem->line_index[block - mem->blocks][line] = mem->nr_lines++;
+	block->stored |= BIT_ULL(line);
+	__builtin_memcpy(stored_line(mem, block, line), block->data + line * BRT_LINE_SIZE,
+			 BRT_LINE_SIZE);
+	return BRT_GO;
+}
+
+enum brt_stop brt_memory_write(struct brt_memory *mem, u64 addr, const void *buf, unsigned int size)
+{
+	const u8 *from = buf;
+
+	while (size) {
+		unsigned int part = bytes_in_line(addr, size);
+		unsigned int line = brt_line_of(addr);
+		struct brt_block *block;
+		enum brt_stop stop;
+
+		stop = brt_memory_block(mem, addr, BRT_WRITE, &block);
+		if (!stop)
+			stop = buffer_line(mem, block, line);
+		if (stop)
+			return stop;
+		__builtin_memcpy(stored_line(mem, block, line) + addr % BRT_LINE_SIZE, from, part);
+		addr += part;
+		from += part;
+		size -= part;
+	}
+	return BRT_GO;
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The look-ahead's private view of memory: a cache of the blocks that the
+ * reader has mapped, under a store buffer. The first store to a line copies
+ * it into the buffer, and every later access to that line uses the copy.
+ */
+#ifndef BRTYPE_LIB_MEMORY_H
+#define BRTYPE_LIB_MEMORY_H
+
+#include "lib/reader.h"
+#include "lib/stop.h"
+
+#define BRT_LINE_SHIFT	6
+#define BRT_LINE_SIZE	(1U << BRT_LINE_SHIFT)
+#define BRT_BLOCK_LINES (BRT_BLOCK_SIZE / BRT_LINE_SIZE)
+#define BRT_MAX_LINES	512
+#define BRT_BLOCK_SLOTS 512
+
+struct brt_block {
+	u64 number; /* address >> BRT_BLOCK_SHIFT */
+	const u8 *data;
+	u64 stored; /* a bit for each line that is in the store buffer */
+	u8 access; /* enum brt_access bits that the reader has granted */
+};
+
+struct brt_memory {
+	struct brt_reader *reader;
+	unsigned int nr_blocks;
+	unsigned int nr_lines;
+	unsigned int nr_written;
+	/* A hash table of indices into blocks[], in which entry 0 matches no address. */
+	u8 slots[BRT_BLOCK_SLOTS];
+	struct brt_block blocks[BRT_MAX_BLOCKS + 1];
+	/* Indices of the blocks that have BRT_WRITE. */
+	u8 written[BRT_MAX_BLOCKS];
+	/* For each block's stored lines, the index into lines[]. */
+	u16 line_index[BRT_MAX_BLOCKS + 1][BRT_BLOCK_LINES];
+	u8 lines[BRT_MAX_LINES][BRT_LINE_SIZE] __aligned(BRT_LINE_SIZE);
+};
+
+void brt_memory_init(struct brt_memory *mem, struct brt_reader *reader);
+
+/* Find the block that holds @addr, mapping it if need be. */
+enum brt_stop brt_memory_block(struct brt_memory *mem, u64 addr, enum brt_access access,
+			       struct brt_block **block);
+
+/* Accesses of any size and alignment. @access is BRT_READ or BRT_EXEC. */
+enum brt_stop brt_memory_read(struct brt_memory *mem, u64 addr, void *buf, unsigned int size,
+			      enum brt_access access);
+enum brt_stop brt_memory_write(struct brt_memory *mem, u64 addr, const void *buf,
+			       unsigned int size);
+
+static inline unsigned int brt_memory_slot(u64 number)
+{
+	return (number ^ number >> 9) % BRT_BLOCK_SLOTS;
+}
+
+static inline unsigned int brt_line_of(u64 addr)
+{
+	return (addr >> BRT_LINE_SHIFT) % BRT_BLOCK_LINES;
+}
+
+/*
+ * The fast paths. Each returns the @size bytes at @addr in place if they lie
+ * in one line that is at hand, and NULL if the call above is needed.
+ */
+static inline const u8 *brt_memory_peek(const struct brt_memory *mem, u64 addr, unsigned int size)
+{
+	unsigned int index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
+	const struct brt_block *block = &mem->blocks[index];
+	unsigned int line = brt_line_of(addr);
+
+	if (unlikely(block->number != addr >> BRT_BLOCK_SHIFT || !(block->access & BRT_READ) ||
+		     addr % BRT_LINE_SIZE + size > BRT_LINE_SIZE))
+		return NULL;
+	if (block->stored >> line & 1)
+		return mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
+	return block->data + addr % BRT_BLOCK_SIZE;
+}
+
+static inline u8 *brt_memory_poke(struct brt_memory *mem, u64 addr, unsigned int size)
+{
+	unsigned int index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
+	const struct brt_block *block = &mem->blocks[index];
+	unsigned int line = brt_line_of(addr);
+
+	if (unlikely(block->number != addr >> BRT_BLOCK_SHIFT || !(block->stored >> line & 1) ||
+		     addr % BRT_LINE_SIZE + size > BRT_LINE_SIZE))
+		return NULL;
+	return mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
+}
+
+#endif /* BRTYPE_LIB_MEMORY_H */

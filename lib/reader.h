@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the look-ahead reaches the thread that it interprets. */
+#ifndef BRTYPE_LIB_READER_H
+#define BRTYPE_LIB_READER_H
+
+#include "lib/base.h"
+
+/* Memory is mapped in aligned blocks of this size, which divides every page size. */
+#define BRT_BLOCK_SHIFT 12
+#define BRT_BLOCK_SIZE	(1U << BRT_BLOCK_SHIFT)
+
+/* One look-ahead maps at most this many different blocks. */
+#define BRT_MAX_BLOCKS 255
+
+enum brt_access {
+	BRT_READ = 1,
+	BRT_WRITE = 2,
+	BRT_EXEC = 4,
+};
+
+/**
+ * struct brt_reader - a source's view of one stopped thread; embed it in the source's state
+ * @map: Return the block at @addr if the thread may make @access to it, or
+ *	NULL if it may not or if that is not known. The bytes are only read,
+ *	and must stay mapped until the look-ahead returns. It is called at most
+ *	once for each block and kind of access, and not again after a NULL. Two
+ *	addresses of the same shared memory must give the same pointer, so that
+ *	a store through one is never missed through the other.
+ * @vector_state: Return the thread's vector and floating-point registers, in
+ *	the layout that the CPU's thread.h names, or NULL. It is called at most
+ *	once, when the first instruction needs them.
+ */
+struct brt_reader {
+	const u8 *(*map)(struct brt_reader *reader, u64 addr, enum brt_access access);
+	const void *(*vector_state)(struct brt_reader *reader);
+};
+
+#endif /* BRTYPE_LIB_READER_H */
