@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* brtype's commands. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef BRTYPE_TOOLS_BRTYPE_COMMANDS_H
+#define BRTYPE_TOOLS_BRTYPE_COMMANDS_H
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE */
+#define EXIT_USAGE 2
+
+#endif /* BRTYPE_TOOLS_BRTYPE_COMMANDS_H */
