@@ -1,0 +1,144 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+set -euo pipefail
+
+usage() {
+	cat <<'END'
+Usage: guest.sh [OPTION]... [--] COMMAND [ARGUMENT]...
+       guest.sh [--arch CPU] --print sysroot|cross-compile|build
+
+Run COMMAND as root in a Debian 12 guest under QEMU's software emulation. Print
+its output and exit with its status, or with 2 if the guest did not finish.
+
+  --arch CPU      x86_64, arm64, ppc64le or s390x (default: this machine's)
+  --kernel NAME   6.1 (default), 6.12, or debug: x86_64 with KUnit, KASAN and lockdep
+  --out DIR       a folder that the guest may write; COMMAND starts there
+  --show DIR      one more folder that the guest may read
+  --build TARGET  build for the guest first: "tools", or a file under the build
+                  folder such as selftests/programs/NAME
+  --module        build and load brtype.ko; $MODULE is its path
+  --no-load       with --module: leave the loading to COMMAND
+  --cpus N        default 1; with more, the guest loses timer ticks
+  --cpu MODEL     QEMU's -cpu
+  --timeout S     default 600
+  --print WHAT    prepare and print the guest's root folder (for --symfs), the
+                  prefix of its gcc and binutils, or its build folder
+
+A guest of this machine's CPU runs this machine's /usr. Others run the packages
+in scripts/packages/guest. The source tree, the build folder ($BUILD, which is
+on PATH) and each DIR have the same path inside as outside. /tmp is the guest's own.
+END
+}
+
+# shellcheck source=selftests/brtype/vm/target.sh
+. "$(dirname "$0")/target.sh"
+
+arch=$(uname -m) kernel=6.1 out='' cpus=1 cpu='' timeout=600 print='' module=no load=yes
+targets=() shown=()
+
+parse_options() {
+	local options
+
+	options=$(getopt -n guest.sh -o +h -l arch:,kernel:,out:,show:,build:,module,no-load \
+		-l cpus:,cpu:,timeout:,print:,help -- "$@") || exit 2
+	eval set -- "$options"
+	while [ "$1" != -- ]; do
+		case $1 in
+		--arch | --kernel | --out | --cpus | --cpu | --timeout | --print)
+			printf -v "${1#--}" %s "$2"
+			shift
+			;;
+		--show) shown+=("$(realpath -e "$2")") && shift ;;
+		--build) targets+=("$2") && shift ;;
+		--module) module=yes ;;
+		--no-load) load=no ;;
+		*) usage && exit ;;
+		esac
+		shift
+	done
+	command=("${@:2}")
+}
+
+make_initramfs() {
+	local boot=$work/root/.boot
+
+	mkdir -p "$boot"
+	cp "$VM/init.sh" "$work/root/init"
+	cp "$SYSROOT/bin/busybox" "$boot"
+	find "$KERNEL_DIR" -maxdepth 1 -name '*.ko' -exec cp {} "$boot" \;
+	printf '%s\n' "$TOP" "$BUILD" "${shown[@]}" >"$boot/shown"
+	cat >"$boot/settings" <<-END
+		BOOT_MODULES='${BOOT_MODULES[*]}' SYSROOT=${SYSROOT@Q} OUT=${out@Q} LOAD=$load
+		export BUILD=${TOOLS_DIR@Q} MODULE=${module_file@Q} HOME=/tmp LANG=C.UTF-8
+	END
+	# Busybox's shell would prefer its own applets to the programs on PATH.
+	cat >"$boot/command" <<-END
+		exec /usr/bin/env PATH="\$BUILD:/usr/sbin:/usr/bin:/sbin:/bin:/.boot" ${command[*]@Q}
+	END
+	(cd "$work/root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
+}
+
+boot() {
+	local share=local,security_model=none,multidevs=remap
+
+	# Emulated interrupts are slow enough for perf to lower its rate limit to nothing.
+	timeout --foreground "$timeout" "${QEMU[@]}" -accel tcg -M "$MACHINE" \
+		-cpu "${cpu:-$CPU_MODEL}" -smp "$cpus" -m 2G -nodefaults -display none -no-reboot \
+		-serial "file:$work/console" -kernel "$KERNEL_DIR/image" -initrd "$work/initramfs" \
+		-append "console=$CONSOLE quiet panic=-1 oops=panic mitigations=off no_timer_check \
+			cryptomgr.notests sysctl.kernel.perf_cpu_time_max_percent=0" \
+		-fsdev "$share,id=host,path=/,readonly=on" -fsdev "$share,id=out,path=${out//,/,,}" \
+		-device "virtio-9p-$VIRTIO_BUS,fsdev=host,mount_tag=host" \
+		-device "virtio-9p-$VIRTIO_BUS,fsdev=out,mount_tag=out" \
+		</dev/null >"$work/qemu" 2>&1 &
+	qemu_pid=$!
+	tail -n +1 -s 0.1 -f --pid "$qemu_pid" "$out/.output" &
+	wait
+	qemu_pid=
+}
+
+# shellcheck disable=SC2317
+clean_up() {
+	[ -z "$qemu_pid" ] || kill "$qemu_pid"
+	rm -rf "$work" "$out/.output" "$out/.status"
+}
+
+parse_options "$@"
+select_target "$arch"
+prepare_root
+[ ${#targets[@]} = 0 ] || build_tools "${targets[@]}"
+
+case $print in
+'') ;;
+sysroot) echo "${SYSROOT:-/}" && exit ;;
+cross-compile)
+	prepare_compiler
+	echo "$CROSS_COMPILE" && exit
+	;;
+build) echo "$TOOLS_DIR" && exit ;;
+*) die "cannot print '$print'. See --help." ;;
+esac
+[ ${#command[@]} != 0 ] || die "no command. See --help."
+
+prepare_kernel "$kernel"
+prepare_qemu
+module_file=
+if [ $module = yes ]; then
+	build_module "$kernel"
+	module_file=$MODULE_DIR/brtype.ko
+fi
+
+work=$(mktemp -d) qemu_pid=
+mkdir -p "${out:=$work/out}"
+out=$(realpath "$out")
+trap clean_up EXIT
+rm -f "$out/.status"
+: >"$out/.output"
+make_initramfs
+boot
+
+if [ ! -s "$out/.status" ]; then
+	tail -n 80 "$work/qemu" "$work/console" >&2
+	die "the guest did not finish: it crashed, or ran for more than $timeout s."
+fi
+exit "$(cat "$out/.status")"
