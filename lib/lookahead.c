@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/lookahead.h"
 
+void brt_thread_init(struct brt_thread *thread, struct brt_reader *reader, u64 ip)
+{
+	thread->ip = ip;
+	thread->insns = 0;
+	thread->stop = BRT_GO;
+	brt_memory_init(&thread->mem, reader);
+}
+
 static void put_newest_first(struct brt_stack *stack)
 {
 	unsigned int i;

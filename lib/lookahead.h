@@ -25,6 +25,7 @@ struct brt_branch {
  * @budget: Work that may still be done. An instruction costs 1, and more if it
  *	is slow to interpret. @run returns BRT_STOP_BUDGET when none is left.
  * @insns: instructions completed
+ * @stop: why the current instruction cannot be completed, or BRT_GO
  * @mem: the thread's memory
  *
  * Each CPU's thread.h embeds this, and has the function that sets it up. It is
@@ -35,6 +36,7 @@ struct brt_thread {
 	u64 ip;
 	int budget;
 	unsigned int insns;
+	enum brt_stop stop;
 	struct brt_memory mem;
 };
 
@@ -49,6 +51,9 @@ struct brt_stack {
 	unsigned int nr;
 	struct brt_branch entries[BRTYPE_DEPTH_MAX];
 };
+
+/* For the CPU's own set-up function. */
+void brt_thread_init(struct brt_thread *thread, struct brt_reader *reader, u64 ip);
 
 /* The work that a stack of @depth entries may cost. */
 static inline int brt_lookahead_budget(unsigned int depth)

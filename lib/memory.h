@@ -35,7 +35,7 @@ struct brt_memory {
 	u8 written[BRT_MAX_BLOCKS];
 	/* For each block's stored lines, the index into lines[]. */
 	u16 line_index[BRT_MAX_BLOCKS + 1][BRT_BLOCK_LINES];
-	u8 lines[BRT_MAX_LINES][BRT_LINE_SIZE] __aligned(BRT_LINE_SIZE);
+	u8 lines[BRT_MAX_LINES][BRT_LINE_SIZE];
 };
 
 void brt_memory_init(struct brt_memory *mem, struct brt_reader *reader);

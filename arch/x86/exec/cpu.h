@@ -6,12 +6,8 @@
 #include "lib/base.h"
 
 enum x86_isa {
-	X86_ISA_NEVER, /* no CPU has it */
 	X86_ISA_BASE,
-	X86_ISA_SSE3,
-	X86_ISA_SSSE3,
-	X86_ISA_SSE41,
-	X86_ISA_SSE42,
+	X86_ISA_SSE42, /* with SSE3, SSSE3 and SSE4.1 */
 	X86_ISA_POPCNT,
 	X86_ISA_LZCNT,
 	X86_ISA_LAHF,
@@ -21,11 +17,9 @@ enum x86_isa {
 	X86_ISA_BMI2,
 	X86_ISA_ADX,
 	X86_ISA_PCLMUL,
-	X86_ISA_XSAVE,
-	X86_ISA_AVX,
-	X86_ISA_AVX2,
+	X86_ISA_AVX2, /* with AVX; every VEX instruction waits for it */
 	X86_ISA_FMA,
-	X86_ISA_AVX512, /* F, CD, BW, DQ and VL together */
+	X86_ISA_AVX512, /* F, CD, BW, DQ and VL together; likewise for EVEX */
 	X86_ISA_VBMI,
 };
 
@@ -43,17 +37,26 @@ enum x86_xstate {
 /* The standard-format image of the components above is no larger on any CPU. */
 #define X86_XSAVE_MAX_SIZE 4096
 
+#define X86_NR_OPCODES (4 * 256) /* in all the maps that have models */
+#define X86_MAX_FORMS  1536
+
+struct x86_form;
+
 /**
  * struct x86_cpu - the properties of the CPU that the thread runs on
  * @isa: a bit for each enum x86_isa
  * @xstates: the enabled components among enum x86_xstate, as a mask for XSAVE.
  *	It is 0 if the CPU has only FXSAVE.
  * @xstate_offset: each component's place in a standard-format image
+ * @first_form: for each opcode, where its forms start in @forms; they end at the next one's
+ * @forms: the modelled instructions that this CPU has, by opcode
  */
 struct x86_cpu {
 	u32 isa;
 	u32 xstates;
 	u16 xstate_offset[X86_XSTATE_NR];
+	u16 first_form[X86_NR_OPCODES + 1];
+	const struct x86_form *forms[X86_MAX_FORMS];
 };
 
 /* Ask the CPU. CPUID is slow in a virtual machine: call this once. */

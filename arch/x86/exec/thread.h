@@ -3,7 +3,9 @@
 #ifndef BRTYPE_ARCH_X86_EXEC_THREAD_H
 #define BRTYPE_ARCH_X86_EXEC_THREAD_H
 
+#include "arch/x86/decode.h"
 #include "arch/x86/exec/cpu.h"
+#include "arch/x86/exec/fpu.h"
 #include "lib/lookahead.h"
 
 /* In the order of their encoding. R8 to R15 follow. */
@@ -20,17 +22,62 @@ enum x86_gpr {
 };
 
 struct x86_regs {
+	u64 flags;
 	u64 gpr[X86_NR_GPRS];
 	u64 ip;
-	u64 flags;
 	u64 fs_base;
 	u64 gs_base;
 };
 
+/**
+ * struct x86_op - an instruction that is decoded and bound to its model
+ * @code: the bytes that it was decoded from, which alone decide the rest
+ * @insn: its fields
+ * @form: its model, or NULL in an unused cache entry
+ * @size: operand size in bytes
+ * @src_size: the same for the source operand
+ * @dst: where the destination is: see op.h
+ * @src: where the source is
+ * @type: PERF_BR_*
+ */
+struct x86_op {
+	u8 code[16];
+	struct x86_insn insn;
+	const struct x86_form *form;
+	u8 size;
+	u8 src_size;
+	u8 dst;
+	u8 src;
+	u8 type;
+};
+
+#define X86_OP_CACHE_SIZE 2048
+
+/**
+ * struct x86_thread - the state of one look-ahead
+ * @regs: the general registers; the ip is that of the next instruction
+ * @zero: the value of X86_TERM_NONE
+ * @imm: the current instruction's immediate, so that it reads like a register
+ * @undefined: the flags that the manual leaves undefined at this point
+ * @taken: the current instruction has branched
+ * @cpu: the CPU
+ * @code: the block that the ip was last in
+ * @fpu: the vector and floating-point registers
+ * @base: the CPU-neutral part
+ * @ops: Decoded instructions, by address. An entry is used only if its bytes
+ *	match, so it may come from any earlier thread.
+ */
 struct x86_thread {
 	struct x86_regs regs;
+	u64 zero;
+	u64 imm;
+	u32 undefined;
+	bool taken;
 	const struct x86_cpu *cpu;
+	struct brt_block *code;
+	struct x86_fpu fpu;
 	struct brt_thread base;
+	struct x86_op ops[X86_OP_CACHE_SIZE];
 };
 
 /**

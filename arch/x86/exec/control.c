@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Branches, flag control, hints, and the instructions that end a stack for a known reason. */
+#include "arch/x86/exec/flags.h"
+
+#define LOW_FLAGS	(FLAG_SF | FLAG_ZF | FLAG_AF | FLAG_PF | FLAG_CF)
+#define FLAG_ALWAYS_SET 0x2
+#define PLACE_AH	(X86_PLACE(X86_RAX) + 1)
+
+static void jump_relative_if(struct x86_thread *t, bool taken)
+{
+	t->regs.ip += t->imm & -(u64)taken;
+	t->taken = taken;
+}
+
+static void jump_to(struct x86_thread *t, u64 target)
+{
+	t->regs.ip = target;
+	t->taken = true;
+}
+
+static void jump_if(struct x86_thread *t, const struct x86_op *op)
+{
+	jump_relative_if(t, x86_condition(t, op->insn.opcode));
+}
+
+static void jump(struct x86_thread *t, const struct x86_op *op)
+{
+	jump_relative_if(t, true);
+}
+
+static void jump_indirect(struct x86_thread *t, const struct x86_op *op)
+{
+	jump_to(t, x86_src(t, op));
+}
+
+static void call(struct x86_thread *t, const struct x86_op *op)
+{
+	x86_push(t, t->regs.ip);
+	jump_relative_if(t, true);
+}
+
+static void call_indirect(struct x86_thread *t, const struct x86_op *op)
+{
+	u64 target = x86_src(t, op);
+
+	x86_push(t, t->regs.ip);
+	jump_to(t, target);
+}
+
+static void ret(struct x86_thread *t, const struct x86_op *op)
+{
+	jump_to(t, x86_pop(t));
+	t->regs.gpr[X86_RSP] += (u16)t->imm;
+}
+
+static void jump_if_count_zero(struct x86_thread *t, const struct x86_op *op)
+{
+	jump_relative_if(t, !x86_get_reg(t, X86_RCX, op->insn.flags & X86_INSN_ADDRSIZE ? 4 : 8));
+}
+
+static void loop(struct x86_thread *t, const struct x86_op *op)
+{
+	jump_relative_if(t, --t->regs.gpr[X86_RCX]);
+}
+
+/* loopne and loope */
+static void loop_while(struct x86_thread *t, const struct x86_op *op)
+{
+	bool holds = !!x86_need_flags(t, FLAG_ZF) == (op->insn.opcode & 1);
+
+	jump_relative_if(t, --t->regs.gpr[X86_RCX] && holds);
+}
+
+/* clc and stc, cld and std */
+static void set_flag(struct x86_thread *t, const struct x86_op *op)
+{
+	u32 flag = op->insn.opcode & 4 ? FLAG_DF : FLAG_CF;
+
+	x86_change_flags(t, flag, x86_flag_if(op->insn.opcode & 1, flag), 0);
+}
+
+static void complement_carry(struct x86_thread *t, const struct x86_op *op)
+{
+	t->regs.flags ^= FLAG_CF;
+}
+
+static void sahf(struct x86_thread *t, const struct x86_op *op)
+{
+	x86_change_flags(t, LOW_FLAGS, *x86_place(t, PLACE_AH), 0);
+}
+
+static void lahf(struct x86_thread *t, const struct x86_op *op)
+{
+	*x86_place(t, PLACE_AH) = x86_need_flags(t, LOW_FLAGS) | FLAG_ALWAYS_SET;
+}
+
+static void nop(struct x86_thread *t, const struct x86_op *op)
+{
+}
+
+/* With REX.B the opcode of pause is an exchange on some CPUs. */
+static void spin_hint(struct x86_thread *t, const struct x86_op *op)
+{
+	if (op->insn.flags & X86_INSN_B)
+		brt_end(&t->base, BRT_STOP_UNMODELLED);
+}
+
+/* Beside the fences in 0f ae are other instructions that differ in ModRM.rm alone. */
+static void fence(struct x86_thread *t, const struct x86_op *op)
+{
+	if (op->insn.rm)
+		brt_end(&t->base, BRT_STOP_UNMODELLED);
+}
+
+static void end_stack(struct x86_thread *t, const struct x86_op *op)
+{
+	brt_end(&t->base, op->form->arg);
+}
+
+static void interrupt(struct x86_thread *t, const struct x86_op *op)
+{
+	brt_end(&t->base, (u8)t->imm == 0x80 ? BRT_STOP_SYSCALL : BRT_STOP_EXCEPTION);
+}
+
+/* Intel and AMD disagree on what 66 does to a near branch. */
+#define NEAR (LEGACY | NO_16BIT)
+
+const struct x86_form x86_control_forms[] = {
+	FORM(0x070, NEAR, jump_if, .count = 16),
+	FORM(0x180, NEAR, jump_if, .count = 16),
+	FORM(0x0e9, NEAR, jump),
+	FORM(0x0eb, NEAR, jump),
+	FORM(0x0ff, NEAR | MEMBER(4), jump_indirect, NONE, RM, STACK_SIZED),
+	FORM(0x0e8, NEAR, call),
+	FORM(0x0ff, NEAR | MEMBER(2), call_indirect, NONE, RM, STACK_SIZED),
+	FORM(0x0c2, NEAR, ret, .count = 2),
+	FORM(0x0e0, NEAR | NO_ADDR32 | NO_REP, loop_while, .count = 2),
+	FORM(0x0e2, NEAR | NO_ADDR32 | NO_REP, loop),
+	FORM(0x0e3, NEAR, jump_if_count_zero),
+
+	FORM(0x0f5, LEGACY, complement_carry),
+	FORM(0x0f8, LEGACY, set_flag, .count = 2),
+	FORM(0x0fc, LEGACY, set_flag, .count = 2),
+	FORM(0x09e, LEGACY, sahf, .isa = X86_ISA_LAHF),
+	FORM(0x09f, LEGACY, lahf, .isa = X86_ISA_LAHF),
+
+	FORM(0x11f, LEGACY, nop),
+	FORM(0x118, LEGACY, nop), /* prefetch */
+	FORM(0x10d, LEGACY | NP | MEM_ONLY | MEMBERS(0x03), nop), /* prefetchw */
+	FORM(0x11e, LEGACY | PF3 | REG_ONLY | MEMBER(7), nop), /* endbr64 */
+	FORM(0x090, LEGACY | PF3, spin_hint),
+	FORM(0x1ae, LEGACY | NP | REG_ONLY | MEMBERS(0xe0), fence),
+
+	FORM(0x105, LEGACY, end_stack, .arg = BRT_STOP_SYSCALL),
+	FORM(0x134, LEGACY, end_stack, .arg = BRT_STOP_SYSCALL),
+	FORM(0x0cd, LEGACY, interrupt),
+	FORM(0x0cc, LEGACY, end_stack, .arg = BRT_STOP_EXCEPTION), /* int3 */
+	FORM(0x10b, LEGACY, end_stack, .arg = BRT_STOP_EXCEPTION), /* ud2 */
+	FORM(0x131, LEGACY, end_stack, .arg = BRT_STOP_VOLATILE), /* rdtsc */
+	FORM(0x133, LEGACY, end_stack, .arg = BRT_STOP_VOLATILE), /* rdpmc */
+	FORM(0x1a2, LEGACY, end_stack, .arg = BRT_STOP_VOLATILE), /* cpuid */
+	/* rdtscp; rdrand, rdseed and rdpid */
+	FORM(0x101, LEGACY | REG_ONLY | MEMBER(7), end_stack, .arg = BRT_STOP_VOLATILE),
+	FORM(0x1c7, LEGACY | REG_ONLY | MEMBERS(0xc0), end_stack, .arg = BRT_STOP_VOLATILE),
+	{},
+};

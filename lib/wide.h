@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* 128-bit arithmetic. The kernel has no run-time support for dividing such numbers. */
+#ifndef BRTYPE_LIB_WIDE_H
+#define BRTYPE_LIB_WIDE_H
+
+#include "lib/base.h"
+
+#ifndef __KERNEL__
+typedef unsigned __int128 u128;
+#endif
+
+static inline u128 brt_wide(u64 high, u64 low)
+{
+	return (u128)high << 64 | low;
+}
+
+static inline u128 brt_mul_signed(s64 a, s64 b)
+{
+	return (__int128)a * b;
+}
+
+/* The quotient must fit: the high half of @dividend is below @divisor. */
+u64 brt_div_wide(u128 dividend, u64 divisor, u64 *remainder);
+
+/* Multiplication without carries, as of polynomials over GF(2). */
+u128 brt_mul_carryless(u64 a, u64 b);
+
+/* Feed @size bytes of @data to a bit-reflected CRC. */
+u32 brt_crc32(u32 crc, u64 data, unsigned int size, u32 polynomial);
+
+#define BRT_CRC32C 0x82f63b78
+
+#endif /* BRTYPE_LIB_WIDE_H */
