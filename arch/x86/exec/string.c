@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* String instructions. Every repetition is charged to the budget. */
 #include "arch/x86/exec/flags.h"
+#include "lib/lanes.h"
 
 static bool repeats(const struct x86_op *op)
 {
@@ -60,7 +61,7 @@ static void move_string(struct x86_thread *t, const struct x86_op *op)
 
 static void store_string(struct x86_thread *t, const struct x86_op *op)
 {
-	u64 pattern = x86_get_reg(t, X86_RAX, op->size) * (~0ULL / brt_size_mask(op->size));
+	u64 pattern = brt_lanes_repeat(t->regs.gpr[X86_RAX], op->size);
 	u8 bytes[BRT_LINE_SIZE];
 	unsigned int size;
 
