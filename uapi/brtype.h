@@ -93,8 +93,18 @@
 #define BRTYPE_PMU_NAME "brtype"
 
 /* perf_event_attr.config. Every bit outside these fields must be 0. */
-#define BRTYPE_CONFIG_DEPTH_SHIFT 0 /* entries in a stack; 0 for the default */
-#define BRTYPE_CONFIG_DEPTH_MASK  (0xffffULL << BRTYPE_CONFIG_DEPTH_SHIFT)
+#define BRTYPE_CONFIG_DEPTH_SHIFT  0 /* entries in a stack; 0 for the default */
+#define BRTYPE_CONFIG_DEPTH_MASK   (0xffffULL << BRTYPE_CONFIG_DEPTH_SHIFT)
+#define BRTYPE_CONFIG_SOURCE_SHIFT 16 /* BRTYPE_SOURCE_* */
+#define BRTYPE_CONFIG_SOURCE_MASK  (0xffULL << BRTYPE_CONFIG_SOURCE_SHIFT)
+#define BRTYPE_CONFIG_EVENT_SHIFT  24 /* the PERF_COUNT_HW_* event that takes hardware samples */
+#define BRTYPE_CONFIG_EVENT_MASK   (0xffULL << BRTYPE_CONFIG_EVENT_SHIFT)
+
+/* perf_event_attr.config1, unless 0, is a raw event to use in its place. config2 must be 0. */
+
+#define BRTYPE_SOURCE_AUTO	0 /* the hardware if it has branch stacks, or else the look-ahead */
+#define BRTYPE_SOURCE_LOOKAHEAD 1
+#define BRTYPE_SOURCE_HARDWARE	2
 
 #define BRTYPE_DEPTH_DEFAULT 32
 #define BRTYPE_DEPTH_MAX     256

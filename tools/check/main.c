@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <getopt.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/check/modes.h"
+#include "tools/diag/message.h"
+#include "tools/diag/version.h"
+
+static void usage(void)
+{
+	fputs("Usage: brtype-check\n"
+	      "       brtype-check --version\n"
+	      "\n"
+	      "With no argument, test the branch stacks that this machine gives to perf, or say\n"
+	      "what is missing. Results are in KTAP.\n"
+	      "\n"
+	      "Exit status: 0 passed, 1 a check failed, 2 bad usage or an unreadable file,\n"
+	      "4 no source of branch stacks.\n",
+	      stdout);
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{},
+	};
+
+	opterr = 0;
+	switch (getopt_long(argc, argv, "+h", options, NULL)) {
+	case -1:
+		break;
+	case 'h':
+		usage();
+		return EXIT_SUCCESS;
+	case 'V':
+		puts("brtype-check " BRTYPE_VERSION);
+		return EXIT_SUCCESS;
+	default:
+		pr_err("unknown option '%s'; see 'brtype-check --help'", argv[1]);
+		return CHECK_EXIT_USAGE;
+	}
+
+	if (optind == argc)
+		return check_live();
+	pr_err("unexpected argument '%s'; see 'brtype-check --help'", argv[optind]);
+	return CHECK_EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	setlocale(LC_CTYPE, "");
+	status = run(argc, argv);
+	if (fflush(stdout) || ferror(stdout)) {
+		pr_err("cannot write to standard output: %s", strerror(errno));
+		return CHECK_EXIT_USAGE;
+	}
+	return status;
+}

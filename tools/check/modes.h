@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* brtype-check's modes. Each returns the exit status: KSFT_* or the one below. */
+#ifndef BRTYPE_TOOLS_CHECK_MODES_H
+#define BRTYPE_TOOLS_CHECK_MODES_H
+
+#define CHECK_EXIT_USAGE 2 /* also for a file that cannot be read or written */
+
+int check_live(void);
+
+#endif /* BRTYPE_TOOLS_CHECK_MODES_H */

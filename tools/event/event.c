@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/event/event.h"
+
+/* The highest kernel.perf_event_paranoid at which ordinary users may sample themselves. */
+#define PARANOID_USER_SAMPLING 2
+
+int event__open(struct perf_event_attr *attr, pid_t pid, int cpu)
+{
+	int fd = syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+static int read_number(const char *path, int *value)
+{
+	FILE *file = fopen(path, "re");
+	int err;
+
+	if (!file)
+		return -errno;
+	err = fscanf(file, "%d", value) == 1 ? 0 : -EINVAL;
+	fclose(file);
+	return err;
+}
+
+int event__pmu_value(const char *file)
+{
+	char *path = xasprintf("/sys/bus/event_source/devices/" BRTYPE_PMU_NAME "/%s", file);
+	int value = 0;
+	int err = read_number(path, &value);
+
+	free(path);
+	return err ? err : value;
+}
+
+char *event__why_forbidden(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+	int fd = event__open(&attr, 0, -1);
+	int paranoid = 0;
+
+	if (fd >= 0) {
+		close(fd);
+		return NULL;
+	}
+	if (read_number("/proc/sys/kernel/perf_event_paranoid", &paranoid) && fd == -ENOSYS)
+		return xstrdup("this kernel has no perf events; boot one with CONFIG_PERF_EVENTS");
+	if (fd == -EACCES && paranoid > PARANOID_USER_SAMPLING)
+		return xasprintf(
+			"permission is missing: kernel.perf_event_paranoid is %d; run: sudo sysctl kernel.perf_event_paranoid=%d",
+			paranoid, PARANOID_USER_SAMPLING);
+	if (fd == -EACCES || fd == -EPERM || fd == -ENOSYS)
+		return xstrdup(
+			"permission is missing: a seccomp filter or security module forbids perf_event_open; for a container, use: docker run --cap-add PERFMON");
+	return xasprintf("cannot open a perf event: %s", strerror(-fd));
+}

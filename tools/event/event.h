@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Opening perf events, and what this machine offers and allows. */
+#ifndef BRTYPE_TOOLS_EVENT_EVENT_H
+#define BRTYPE_TOOLS_EVENT_EVENT_H
+
+#include <sys/types.h>
+
+#include "lib/base.h"
+#include "uapi/brtype.h"
+
+/* Return a close-on-exec descriptor or a negative errno. */
+int event__open(struct perf_event_attr *attr, pid_t pid, int cpu);
+
+/*
+ * The number in one of the module's sysfs files, such as "type" or
+ * "caps/hardware", or a negative errno: -ENOENT if the module is not loaded.
+ */
+int event__pmu_value(const char *file);
+
+/*
+ * Return NULL if this process may sample its own user code. Otherwise return
+ * the cause and the remedy as one line, which the caller frees.
+ */
+char *event__why_forbidden(void);
+
+#endif /* BRTYPE_TOOLS_EVENT_EVENT_H */
