@@ -13,10 +13,14 @@
 static void usage(void)
 {
 	fputs("Usage: brtype-check\n"
+	      "       brtype-check --verify [OPTION]... [--] COMMAND...\n"
 	      "       brtype-check --version\n"
 	      "\n"
 	      "With no argument, test the branch stacks that this machine gives to perf, or say\n"
 	      "what is missing. Results are in KTAP.\n"
+	      "\n"
+	      "With --verify, compare the look-ahead with the single-stepped CPU on COMMAND;\n"
+	      "see 'brtype-check --verify --help'.\n"
 	      "\n"
 	      "Exit status: 0 passed, 1 a check failed, 2 bad usage or an unreadable file,\n"
 	      "4 no source of branch stacks.\n",
@@ -30,6 +34,9 @@ static int run(int argc, char **argv)
 		{ "version", no_argument, NULL, 'V' },
 		{},
 	};
+
+	if (argc > 1 && !strcmp(argv[1], "--verify"))
+		return check_verify(argc - 1, argv + 1);
 
 	opterr = 0;
 	switch (getopt_long(argc, argv, "+h", options, NULL)) {

@@ -7,4 +7,7 @@
 
 int check_live(void);
 
+/* @argv[0] is "--verify". */
+int check_verify(int argc, char **argv);
+
 #endif /* BRTYPE_TOOLS_CHECK_MODES_H */

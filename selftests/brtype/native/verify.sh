@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# brtype-check --verify itself: it can fail, and it does not harm the program.
+# shellcheck source=selftests/brtype/harness/ktap.sh
+. "$(dirname "$0")/../harness/ktap.sh"
+
+# figure NAME: a number from the report
+figure() {
+	sed -n "s/^# $1: \([0-9]*\).*/\1/p" stdout
+}
+
+# verify STATUS MODE [OPTION]...: the program runs until the checker has its entries.
+verify() {
+	local expected=$1 mode=$2 status
+
+	shift 2
+	timeout 120 brtype-check --verify --entries 3000 "$@" -- \
+		"$BUILD/selftests/programs/stepped" "$mode" >stdout 2>stderr &
+	while kill -0 $! 2>/dev/null && ! grep -qs '^# Totals' stdout; do
+		sleep 0.05
+	done
+	touch 'done'
+	wait $! && status=0 || status=$?
+	expect_eq "status with $(cat stdout stderr)" "$expected" $status
+	! grep 'the command' stdout | grep -E 'exited|killed' || fail "the program was harmed"
+}
+
+a_plain_program_agrees() {
+	verify 0 plain --depth 20
+	expect_eq mismatches 0 "$(figure mismatches)"
+	[ "$(figure entries)" -ge 3000 ]
+	[ "$(figure entries)" -le $((20 * $(figure stacks))) ]
+}
+
+an_unseen_writer_fails_the_check() {
+	verify 1 poked
+	expect_match '^not ok 1' stdout
+	expect_match '^# mismatch 1, in stepped' stdout
+	expect_match 'programs/stepped\+0x' stdout
+	! grep 'could explain' stdout || fail "a single thread has no such excuse"
+}
+
+another_thread_is_named_as_a_cause() {
+	verify 1 racy-thread
+	expect_eq explained "$(figure mismatches)" \
+		"$(figure 'mismatches that another thread or process could explain')"
+}
+
+aliased_memory_ends_stacks() {
+	verify 0 aliased
+	expect_match '^ *# +[0-9]+ memory +[0-9a-f ]+/.*stepped\+0x' stdout
+}
+
+signals_set_stacks_aside() {
+	verify 0 timer --depth 8 --entries 6000
+	[ "$(figure 'set aside, interrupted by a signal')" -gt 0 ]
+}
+
+a_blocked_sigtrap_keeps_its_handler() {
+	verify 0 trap-blocked
+}
+
+an_ignored_sigtrap_stays_ignored() {
+	brtype-check --verify -- "$BUILD/selftests/programs/stepped" trap-ignored >stdout || true
+	! grep 'the command was killed' stdout || fail "the program was harmed"
+	[ "$(figure 'set aside, not safe to step or not 64-bit code')" -gt 0 ]
+}
+
+pushf_sees_no_trap_flag() {
+	[ "$(uname -m)" = x86_64 ] || skip "not an x86 machine"
+	verify 0 trap-flag --entries 500
+}
+
+children_are_followed() {
+	expect_status 0 brtype-check --verify --entries 500 -- \
+		sh -c 'head -c 20000000 /dev/zero | gzip >/dev/null; echo finished; exit 3'
+	[ "$(figure entries)" -ge 500 ]
+	expect_match '^finished$' stdout
+	expect_match 'exited with status 3' stdout
+}
+
+bad_usage_is_explained() {
+	expect_status 2 brtype-check --verify
+	expect_match 'needs a command' stderr
+	expect_status 2 brtype-check --verify --depth 257 true
+	expect_match 'from 1 to 256' stderr
+	expect_status 2 brtype-check --verify ./absent
+	expect_match 'cannot run ./absent' stderr
+	expect_status 4 brtype-check --verify -F 1 true
+	expect_match 'SKIP no entry' stdout
+}
+
+ktap_run a_plain_program_agrees an_unseen_writer_fails_the_check \
+	another_thread_is_named_as_a_cause aliased_memory_ends_stacks signals_set_stacks_aside \
+	a_blocked_sigtrap_keeps_its_handler an_ignored_sigtrap_stays_ignored pushf_sees_no_trap_flag \
+	children_are_followed bad_usage_is_explained

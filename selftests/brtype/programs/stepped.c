@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Programs for brtype-check --verify. Each exits with 0 unless it finds that it was harmed. */
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/base.h"
+
+static volatile unsigned long counter;
+static volatile sig_atomic_t signals;
+
+/* The test ends the program by making this file, once the checker has seen enough. */
+static bool should_go_on(void)
+{
+	return access("done", F_OK);
+}
+
+static void branch_on(const volatile unsigned long *word)
+{
+	volatile unsigned long sum = 0;
+	unsigned int i;
+
+	for (i = 0; i < 100000; i++)
+		if (*word & 1)
+			sum += *word;
+}
+
+static void count_signal(int signal)
+{
+	signals++;
+}
+
+static int plain(void)
+{
+	cpu_set_t before, after;
+
+	sched_getaffinity(0, sizeof(before), &before);
+	while (should_go_on())
+		branch_on(&counter);
+	sched_getaffinity(0, sizeof(after), &after);
+	return !CPU_EQUAL(&before, &after);
+}
+
+static int timer(void)
+{
+	struct itimerval often = { { 0, 2000 }, { 0, 2000 } };
+
+	signal(SIGALRM, count_signal);
+	setitimer(ITIMER_REAL, &often, NULL);
+	return plain() || !signals;
+}
+
+static int trap_blocked(void)
+{
+	sigset_t set, blocked;
+
+	signal(SIGTRAP, count_signal);
+	sigemptyset(&set);
+	sigaddset(&set, SIGTRAP);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	plain();
+	sigprocmask(SIG_UNBLOCK, &set, &blocked);
+	raise(SIGTRAP);
+	return !sigismember(&blocked, SIGTRAP) || signals != 1;
+}
+
+static int trap_ignored(void)
+{
+	unsigned int i;
+
+	signal(SIGTRAP, SIG_IGN);
+	for (i = 0; i < 2000; i++)
+		branch_on(&counter);
+	return raise(SIGTRAP);
+}
+
+static void *count_up(void *arg)
+{
+	while (!usleep(50))
+		counter++;
+	return NULL;
+}
+
+static int racy_thread(void)
+{
+	pthread_t thread;
+
+	return pthread_create(&thread, NULL, count_up, NULL) || plain();
+}
+
+/* Nothing shows the checker that this memory has another writer. */
+static int poked(void)
+{
+	struct iovec iov = { (void *)&counter, sizeof(counter) };
+	pid_t parent = getpid();
+
+	prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+	if (fork())
+		return plain();
+	while (process_vm_writev(parent, &iov, 1, &iov, 1, 0) > 0) {
+		counter++;
+		usleep(50);
+	}
+	return 0;
+}
+
+/* A store through one address decides a branch through the other. */
+static int aliased(void)
+{
+	int fd = memfd_create("alias", 0);
+	volatile unsigned long *in, *out;
+	unsigned long i;
+
+	if (ftruncate(fd, sizeof(*in)))
+		return 1;
+	in = mmap(NULL, sizeof(*in), PROT_WRITE | PROT_READ, MAP_SHARED, fd, 0);
+	out = mmap(NULL, sizeof(*out), PROT_READ, MAP_PRIVATE, fd, 0);
+	while (should_go_on()) {
+		for (i = 0; i < 100000; i++) {
+			if (i % 8 == 0)
+				*in = i / 8;
+			if (i % 8 == 0 && (*out & 1))
+				counter++;
+		}
+	}
+	return 0;
+}
+
+#ifdef __x86_64__
+static int trap_flag(void)
+{
+	static char from[200], to[200];
+	unsigned long flags = 0, i;
+
+	while (!(flags & 0x100) && should_go_on()) {
+		for (i = 0; i < 20000 && !(flags & 0x100); i++) {
+			unsigned long count = sizeof(to);
+			char *source = from, *target = to;
+
+			/* The red zone is not ours to push onto. */
+			asm volatile("sub $128, %%rsp; cmp %%eax, %%eax; pushf; pop %0\n"
+				     "add $128, %%rsp; rep movsb"
+				     : "=&r"(flags), "+S"(source), "+D"(target), "+c"(count)
+				     :
+				     : "memory", "cc");
+		}
+	}
+	return !!(flags & 0x100);
+}
+#endif
+
+static const struct {
+	const char *name;
+	int (*run)(void);
+} modes[] = {
+	{ "plain", plain },
+	{ "timer", timer },
+	{ "trap-blocked", trap_blocked },
+	{ "trap-ignored", trap_ignored },
+	{ "racy-thread", racy_thread },
+	{ "poked", poked },
+	{ "aliased", aliased },
+#ifdef __x86_64__
+	{ "trap-flag", trap_flag },
+#endif
+};
+
+int main(int argc, char **argv)
+{
+	size_t i;
+
+	for (i = 0; argc == 2 && i < ARRAY_SIZE(modes); i++)
+		if (!strcmp(argv[1], modes[i].name))
+			return modes[i].run();
+	fputs("Usage: stepped MODE\n", stderr);
+	return 2;
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The part of tracing that depends on the CPU. Each CPU's folder implements it. */
+#ifndef BRTYPE_TOOLS_TRACE_CPU_H
+#define BRTYPE_TOOLS_TRACE_CPU_H
+
+#include <sys/types.h>
+
+#include "lib/classify.h"
+#include "lib/lookahead.h"
+
+/* The kernel's own code for "repeat this call, unless a signal handler runs". */
+#define ERESTARTNOHAND 514
+
+#define TRACE_CALL_FOREIGN (-1L)
+
+/**
+ * struct trace_call - a system call that a thread is entering or leaving
+ * @nr: a SYS_* number, or TRACE_CALL_FOREIGN for a call of another ABI
+ * @args: as the program passed them
+ * @result: a negative errno on failure
+ * @ip: where the call returns to
+ */
+struct trace_call {
+	long nr;
+	u64 args[6];
+	s64 result;
+	u64 ip;
+};
+
+struct trace_register {
+	const char *name;
+	u64 computed;
+	u64 real;
+};
+
+/**
+ * struct trace_cpu - access to the registers of a thread that is in a ptrace stop
+ * @load: Read the thread's registers. The calls below work on that thread.
+ * @ip: the next instruction
+ * @get_call: Return whether the thread came to its stop from a system call.
+ * @set_call: Make the thread leave the kernel as from @call. With a result of
+ *	-ERESTARTNOHAND it makes @call instead; that is only asked for in a
+ *	signal-delivery stop or a PTRACE_EVENT_STOP.
+ * @interpreter: Set up the look-ahead. NULL if the thread's mode has no model.
+ * @vector_state: as in struct brt_reader
+ * @get_register: Give general register @index as the last look-ahead left it,
+ *	and as last loaded. Return false if there is no such register.
+ * @classify: the classifier for the mode that has a model
+ * @resists_stepping: Whether single-stepping this instruction, which is no
+ *	branch, would be slow or would show in its result.
+ * @break_at: Make the thread trap when it reaches @addr, without a change to
+ *	its memory. An @addr of 0 takes the breakpoint away.
+ */
+struct trace_cpu {
+	int (*load)(pid_t tid);
+	u64 (*ip)(void);
+	bool (*get_call)(struct trace_call *call);
+	int (*set_call)(const struct trace_call *call);
+	struct brt_thread *(*interpreter)(struct brt_reader *reader);
+	const void *(*vector_state)(struct brt_reader *reader);
+	bool (*get_register)(unsigned int index, struct trace_register *reg);
+	brt_classify_fn *classify;
+	bool (*resists_stepping)(const u8 *code, unsigned int len);
+	int (*break_at)(u64 addr);
+};
+
+/* Return NULL if this CPU has no look-ahead. */
+const struct trace_cpu *trace_cpu__probe(void);
+
+#endif /* BRTYPE_TOOLS_TRACE_CPU_H */

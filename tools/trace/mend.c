@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+
+#include "tools/trace/clock.h"
+#include "tools/trace/mend.h"
+
+/* The range of the kernel's own codes for an interrupted call */
+#define ERESTART_FIRST 512
+#define ERESTART_LAST  516
+
+/* Whether the kernel would have dropped @signal unseen, had the thread not been traced. */
+static bool is_ignored(const struct mend *mend, int signal)
+{
+	u64 by_default = proc__signal_bit(SIGCHLD) | proc__signal_bit(SIGCONT) |
+			 proc__signal_bit(SIGURG) | proc__signal_bit(SIGWINCH);
+	struct proc_status status;
+
+	return !proc__status(mend->ids.tid, &status) &&
+	       ((status.ignored | (by_default & ~status.caught)) & proc__signal_bit(signal));
+}
+
+static void begin_wait(struct mend *mend, const struct trace_call *call)
+{
+	u64 limit = call__time_limit(call, mend->ids, &mend->result_at_deadline);
+
+	if (limit == CLOCK_NEVER)
+		return;
+	mend->state = MEND_WAIT;
+	mend->call = *call;
+	mend->deadline = pace__asleep_since(mend->pace) + limit;
+}
+
+static void repeat(struct mend *mend, struct trace_call *call)
+{
+	if (mend->state != MEND_WAIT)
+		begin_wait(mend, call);
+	/* Should a handler run after all, the kernel turns this back into EINTR. */
+	call->result = -ERESTARTNOHAND;
+	if (mend->state == MEND_WAIT && clock__now() >= mend->deadline) {
+		call->result = mend->result_at_deadline;
+		mend->state = MEND_NONE;
+	}
+	mend->entered = false;
+	mend->cpu->set_call(call);
+}
+
+static void begin_transfer(struct mend *mend, const struct trace_call *call,
+			   struct trace_call *next)
+{
+	mend->state = MEND_TRANSFER;
+	mend->call = *call;
+	mend->entered = false;
+	next->result = -ERESTARTNOHAND;
+	mend->cpu->set_call(next);
+}
+
+static void end_transfer(struct mend *mend)
+{
+	if (mend->state != MEND_TRANSFER)
+		return;
+	mend->cpu->set_call(&mend->call);
+	mend->state = MEND_NONE;
+}
+
+void mend__woken(struct mend *mend, int signal, bool last)
+{
+	struct trace_call call, next;
+
+	/* A handler must find the program's own registers. */
+	end_transfer(mend);
+	if (mend->state == MEND_STOPPED || !mend->cpu->get_call(&call))
+		return;
+
+	if (call.result == -EINTR) {
+		if (call__can_repeat(&call) && (!signal || is_ignored(mend, signal)))
+			repeat(mend, &call);
+	} else if (!last && call__continue(&call, mend->ids, &next)) {
+		if (!signal || is_ignored(mend, signal))
+			begin_transfer(mend, &call, &next);
+	}
+}
+
+void mend__group_stopped(struct mend *mend)
+{
+	end_transfer(mend);
+	mend->state = MEND_STOPPED;
+}
+
+static bool was_interrupted(s64 result)
+{
+	return result == -EINTR || (result <= -ERESTART_FIRST && result >= -ERESTART_LAST);
+}
+
+bool mend__call_stopped(struct mend *mend)
+{
+	struct trace_call call, next;
+
+	if (mend->state == MEND_STOPPED || !mend->cpu->get_call(&call)) {
+		mend->state = MEND_NONE;
+		return false;
+	}
+	mend->entered = !mend->entered;
+	if (mend->entered) {
+		/* A handler has run, and the repeat is off. */
+		if (mend->state == MEND_WAIT &&
+		    (call.nr != mend->call.nr || call.ip != mend->call.ip))
+			mend->state = MEND_NONE;
+		return false;
+	}
+	if (mend->state == MEND_WAIT) {
+		if (call.result != -EINTR)
+			mend->state = MEND_NONE;
+		return call.result == -EINTR;
+	}
+
+	mend->call.result += max(call.result, 0);
+	end_transfer(mend);
+	return (call.result > 0 || was_interrupted(call.result)) &&
+	       call__continue(&mend->call, mend->ids, &next);
+}

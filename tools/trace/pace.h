@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Choosing the threads to sample, by the CPU time that they use, without waking any.
+ *
+ * The kernel cannot tell a tracer when a thread has used some time, so /proc
+ * is polled at random moments, about once a period. Each round looks at a
+ * bounded number of threads: in turn at those that ran lately, and at the rest.
+ */
+#ifndef BRTYPE_TOOLS_TRACE_PACE_H
+#define BRTYPE_TOOLS_TRACE_PACE_H
+
+#include <sys/queue.h>
+
+#include "tools/trace/proc.h"
+
+/**
+ * struct pace_thread - embed this in each thread
+ * @stat: as of the last poll that found a change
+ * @runtime: CPU time, in nanoseconds
+ * @slices: how often the thread was given a CPU, or 0 if the kernel does not say
+ * @owed: CPU time for which no sample was taken; negative if one was taken ahead
+ * @unchanged_since: the first poll that gave the present @runtime and @slices
+ */
+struct pace_thread {
+	struct proc_stat stat;
+	u64 runtime;
+	u64 slices;
+	s64 owed;
+	u64 unchanged_since;
+
+	pid_t tid;
+	int stat_fd;
+	int schedstat_fd;
+	unsigned int idle_polls;
+	struct pace_queue *queue;
+	TAILQ_ENTRY(pace_thread) link;
+};
+
+struct pace_queue {
+	TAILQ_HEAD(, pace_thread) threads;
+	unsigned int nr;
+	unsigned int polls_per_round;
+};
+
+struct pace {
+	u64 period;
+	u64 next_round;
+	struct pace_queue busy;
+	struct pace_queue idle;
+};
+
+/* @period is the CPU time for each sample. */
+void pace__init(struct pace *pace, u64 period);
+void pace__add(struct pace *pace, struct pace_thread *thread, pid_t tid);
+void pace__remove(struct pace_thread *thread);
+
+/*
+ * Call @due for each thread that is running and due for a sample; it returns
+ * whether it asked for one, and must not add or remove threads.
+ */
+void pace__round(struct pace *pace, bool (*due)(struct pace_thread *thread, void *arg), void *arg);
+
+/* Leave out the time that @thread has used up to now, and let it run before the next round. */
+void pace__restart(struct pace *pace, struct pace_thread *thread);
+
+/* For a thread that was just woken and stopped: a time not before it fell asleep. */
+u64 pace__asleep_since(struct pace_thread *thread);
+
+#endif /* BRTYPE_TOOLS_TRACE_PACE_H */

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+
+#include "tools/trace/proc.h"
+#include "tools/trace/snapshot.h"
+
+const struct vma *snapshot__vma(struct snapshot *snapshot, u64 addr, enum brt_access access)
+{
+	struct vma *vma;
+
+	for (vma = snapshot->vmas; vma < snapshot->vmas + snapshot->nr_vmas; vma++)
+		if (addr >= vma->start && addr < vma->end && (vma->access & access))
+			return vma;
+	if (snapshot->nr_vmas == SNAPSHOT_MAX_VMAS ||
+	    maps__find(snapshot->maps, addr, access, vma) || !(vma->access & access))
+		return NULL;
+	snapshot->nr_vmas++;
+	return vma;
+}
+
+static u64 file_offset(const struct snapshot_block *block)
+{
+	return block->vma->offset + block->addr - block->vma->start;
+}
+
+static bool may_be_same_memory(const struct snapshot_block *a, const struct snapshot_block *b)
+{
+	if ((!a->vma->shared && !b->vma->shared) || a->vma->inode != b->vma->inode ||
+	    a->vma->major != b->vma->major || a->vma->minor != b->vma->minor ||
+	    file_offset(a) != file_offset(b))
+		return false;
+	/* A private page is the file's own until it is first written. */
+	return (a->vma->shared && b->vma->shared) || !memcmp(a->data, b->data, BRT_BLOCK_SIZE);
+}
+
+static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_access access)
+{
+	struct snapshot *snapshot = container_of(reader, struct snapshot, reader);
+	struct snapshot_block *new = &snapshot->blocks[snapshot->nr_blocks];
+	const struct vma *vma = snapshot__vma(snapshot, addr, access);
+	const struct snapshot_block *old;
+	u8 *data;
+	int err;
+
+	if (!vma)
+		return NULL;
+	for (old = snapshot->blocks; old < new; old++)
+		if (old->addr == addr)
+			return old->data;
+	if (snapshot->nr_blocks == BRT_MAX_BLOCKS)
+		return NULL;
+
+	data = snapshot->data[snapshot->nr_blocks];
+	err = proc__read_memory(snapshot->tid, addr, data, BRT_BLOCK_SIZE);
+	if (err == -EPERM || err == -ENOSYS)
+		snapshot->refusal = err;
+	if (err)
+		return NULL;
+
+	*new = (struct snapshot_block){ addr, vma, data };
+	snapshot->nr_blocks++;
+	snapshot->saw_shared |= vma->shared;
+	for (old = snapshot->blocks; snapshot->saw_shared && old < new; old++)
+		if (may_be_same_memory(old, new))
+			return new->data = old->data;
+	return data;
+}
+
+int snapshot__begin(struct snapshot *snapshot, pid_t tid, struct maps *maps)
+{
+	snapshot->reader.map = snapshot__map;
+	snapshot->saw_shared = false;
+	snapshot->tid = tid;
+	snapshot->maps = maps;
+	snapshot->nr_vmas = 0;
+	snapshot->nr_blocks = 0;
+	snapshot->refusal = maps__begin(maps, tid);
+	return snapshot->refusal;
+}

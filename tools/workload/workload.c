@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/diag/message.h"
+#include "tools/trace/proc.h"
+#include "tools/workload/workload.h"
+
+/* As in a shell */
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND	127
+
+/* Without "brtype" in it, so that killing by name leaves the observer to tidy up. */
+#define OBSERVER_NAME "brt-observer"
+
+/* What the command must inherit from our own parent */
+struct signal_state {
+	sigset_t blocked;
+	struct sigaction child_action;
+};
+
+static bool send_int(int fd, int value)
+{
+	return send(fd, &value, sizeof(value), MSG_NOSIGNAL) == sizeof(value);
+}
+
+static bool receive_int(int fd, int *value)
+{
+	return recv(fd, value, sizeof(*value), 0) == sizeof(*value);
+}
+
+static _Noreturn void run_command(const struct workload *workload, int gate,
+				  const struct signal_state *inherited)
+{
+	int observer, go, error;
+
+	if (!receive_int(gate, &observer))
+		_exit(EXIT_CANNOT_RUN);
+	/* Yama lets only ancestors trace a process, unless it names another. */
+	prctl(PR_SET_PTRACER, (long)observer);
+	if (!send_int(gate, 0) || !receive_int(gate, &go))
+		_exit(EXIT_CANNOT_RUN);
+
+	if (workload->stdout_to_stderr)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	sigaction(SIGCHLD, &inherited->child_action, NULL);
+	sigprocmask(SIG_SETMASK, &inherited->blocked, NULL);
+	execvp(workload->argv[0], workload->argv);
+	error = errno;
+	send_int(gate, error);
+	pr_err("cannot run %s: %s", workload->argv[0], strerror(error));
+	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+void workload__release(struct workload *workload)
+{
+	if (workload->argv)
+		send_int(workload->gate, 0);
+}
+
+/* A successful exec closes the gate without a word. */
+bool workload__has_started(struct workload *workload)
+{
+	ssize_t len;
+	int error;
+
+	if (!workload->started && !workload->failed) {
+		len = recv(workload->gate, &error, sizeof(error), MSG_DONTWAIT);
+		workload->started = !len;
+		workload->failed = len > 0;
+	}
+	return workload->started;
+}
+
+/* A signal that was sent to the whole job has reached the observer too, and the command. */
+static void pass_on(const struct workload *workload, int signal)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, signal);
+	if (sigtimedwait(&set, NULL, &(struct timespec){}) < 0 ||
+	    getpgid(workload->pid) != getpgrp())
+		kill(workload->pid, signal);
+}
+
+static bool is_stopped(pid_t pid)
+{
+	struct proc_stat stat;
+
+	return !proc__stat(pid, &stat) && (stat.state == 'T' || stat.state == 't');
+}
+
+bool workload__serve(struct workload *workload)
+{
+	ssize_t len;
+	int signal;
+
+	while ((len = recv(workload->control, &signal, sizeof(signal), MSG_DONTWAIT)) > 0)
+		pass_on(workload, signal);
+	/* Somebody has continued the command alone. */
+	if (*workload->front_is_stopped && !is_stopped(workload->pid))
+		kill(workload->front, SIGCONT);
+	return len < 0 && errno == EAGAIN;
+}
+
+static void raise_by_default(int signal)
+{
+	struct sigaction former;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, signal);
+	sigaction(signal, &(struct sigaction){ .sa_handler = SIG_DFL }, &former);
+	kill(getpid(), signal);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	sigaction(signal, &former, NULL);
+}
+
+void workload__exit_alike(const struct workload *workload)
+{
+	if (!WIFSIGNALED(workload->status))
+		exit(WEXITSTATUS(workload->status));
+	/* Our own core dump would replace the command's. */
+	prctl(PR_SET_DUMPABLE, 0L);
+	raise_by_default(WTERMSIG(workload->status));
+	exit(128 + WTERMSIG(workload->status));
+}
+
+/**
+ * struct front - the process that the user started
+ * @command: 0 if there is none, or no longer
+ * @observer: likewise
+ * @control: carries signals to the observer, and is closed to make it finish
+ */
+struct front {
+	struct workload *workload;
+	pid_t command;
+	pid_t observer;
+	int control;
+	int result;
+};
+
+static void finish_observer(struct front *front)
+{
+	if (front->control >= 0)
+		close(front->control);
+	front->control = -1;
+}
+
+static void reap_children(struct front *front)
+{
+	int status;
+
+	if (front->observer && waitpid(front->observer, &status, WNOHANG) > 0) {
+		front->observer = 0;
+		front->result = WIFEXITED(status) ? WEXITSTATUS(status) : -EINTR;
+		if (WIFSIGNALED(status))
+			pr_err("the observing process has died (%s); the program runs on unobserved",
+			       strsignal(WTERMSIG(status)));
+	}
+	while (front->command && waitpid(front->command, &status, WNOHANG | WUNTRACED) > 0) {
+		if (WIFSTOPPED(status)) {
+			*front->workload->front_is_stopped = true;
+			raise_by_default(WSTOPSIG(status));
+			*front->workload->front_is_stopped = false;
+		} else {
+			front->workload->status = status;
+			front->command = 0;
+			finish_observer(front);
+		}
+	}
+}
+
+static void serve_signal(struct front *front, const siginfo_t *info)
+{
+	int signal = info->si_signo;
+
+	if (signal == SIGCHLD) {
+		reap_children(front);
+	} else if (!front->command) {
+		if (signal == SIGTSTP)
+			raise_by_default(signal);
+		else if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP ||
+			 signal == SIGQUIT)
+			finish_observer(front);
+	} else if (info->si_code == SI_USER && info->si_pid == front->observer) {
+		/* It only woke us. */
+	} else if (!send_int(front->control, signal) && info->si_code != SI_KERNEL) {
+		kill(front->command, signal);
+	}
+}
+
+static int explain_failure(void)
+{
+	int err = -errno;
+
+	pr_err("cannot start a process: %s", strerror(-err));
+	return err;
+}
+
+static int start_command(struct workload *workload, const struct signal_state *inherited)
+{
+	int gate[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate))
+		return explain_failure();
+	workload->pid = fork();
+	if (workload->pid < 0)
+		return explain_failure();
+	if (!workload->pid) {
+		close(gate[0]);
+		run_command(workload, gate[1], inherited);
+	}
+	close(gate[1]);
+	workload->gate = gate[0];
+	return 0;
+}
+
+static int start_observer(struct front *front, int (*observe)(struct workload *, void *), void *arg)
+{
+	struct workload *workload = front->workload;
+	int control[2], ready;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, control))
+		return explain_failure();
+	front->observer = fork();
+	if (front->observer < 0)
+		return explain_failure();
+	if (!front->observer) {
+		close(control[0]);
+		workload->control = control[1];
+		prctl(PR_SET_NAME, OBSERVER_NAME);
+		if (workload->argv && send_int(workload->gate, getpid()))
+			receive_int(workload->gate, &ready);
+		exit(observe(workload, arg));
+	}
+	close(control[1]);
+	front->control = control[0];
+	return 0;
+}
+
+int workload__run(struct workload *workload, int (*observe)(struct workload *workload, void *arg),
+		  void *arg)
+{
+	struct front front = { .workload = workload };
+	struct signal_state inherited;
+	siginfo_t info;
+	sigset_t all;
+	int err;
+
+	workload->front = getpid();
+	workload->started = !workload->argv;
+	workload->front_is_stopped =
+		mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (workload->front_is_stopped == MAP_FAILED)
+		return explain_failure();
+	fflush(NULL);
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &inherited.blocked);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &inherited.child_action);
+
+	if (workload->argv) {
+		err = start_command(workload, &inherited);
+		if (err)
+			return err;
+		front.command = workload->pid;
+	}
+	err = start_observer(&front, observe, arg);
+	if (workload->argv)
+		close(workload->gate);
+	if (err)
+		return err;
+
+	while (front.command || front.observer)
+		if (sigwaitinfo(&all, &info) > 0)
+			serve_signal(&front, &info);
+	return front.result;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Running a command, or naming a process, for an observer to watch.
+ *
+ * The process that the user started stands in for the command: it is the
+ * command's parent, passes signals on to it and stops when it stops. The
+ * observer is a second child, which no signal disturbs. So the observer serves
+ * the command while the job is stopped, and ends in good order if the first
+ * process is killed.
+ */
+#ifndef BRTYPE_TOOLS_WORKLOAD_WORKLOAD_H
+#define BRTYPE_TOOLS_WORKLOAD_WORKLOAD_H
+
+#include <sys/types.h>
+
+#include "lib/base.h"
+
+/* The observer calls workload__serve() at least this often, in nanoseconds. */
+#define WORKLOAD_SERVE_PERIOD 100000000ULL
+
+/**
+ * struct workload - the caller sets @argv or @pid, and zeroes the rest
+ * @argv: the command, or NULL for a process that is already running
+ * @pid: the process to watch
+ * @stdout_to_stderr: keep the command's output off our own standard output
+ * @status: how the command ended, as from wait(2)
+ * @control: when this can be read, workload__serve() has work
+ */
+struct workload {
+	char **argv;
+	pid_t pid;
+	bool stdout_to_stderr;
+	int status;
+	int control;
+
+	int gate;
+	bool started;
+	bool failed;
+	pid_t front;
+	volatile bool *front_is_stopped;
+};
+
+/*
+ * Call @observe in a process of its own, and wait for both it and the command.
+ * Return its result, from 0 to 255, or a negative errno that has been explained.
+ * Most signals are blocked afterwards.
+ */
+int workload__run(struct workload *workload, int (*observe)(struct workload *workload, void *arg),
+		  void *arg);
+
+/* End this process in the way that the command ended. */
+_Noreturn void workload__exit_alike(const struct workload *workload);
+
+/* The calls below are for the observer. */
+
+/* Let the command start. It never does if the observer returns first. */
+void workload__release(struct workload *workload);
+
+/* Whether the command's program has been started. A failure to start has been explained. */
+bool workload__has_started(struct workload *workload);
+
+/* Return false when it is time to finish. */
+bool workload__serve(struct workload *workload);
+
+#endif /* BRTYPE_TOOLS_WORKLOAD_WORKLOAD_H */
