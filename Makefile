@@ -17,7 +17,8 @@ CFLAGS ?= -O2 -g
 LIBRARIES := libdw libelf libzstd json-c
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes -Wstrict-prototypes
-ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -fno-strict-aliasing \
+ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D__SANE_USERSPACE_TYPES__ \
+	-I. -fno-strict-aliasing \
 	$(WARNINGS) $(if $(WERROR),-Werror) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 ALL_LDLIBS = -Wl,--as-needed $(LIBRARY_LIBS) -lm -pthread $(LDLIBS)
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)

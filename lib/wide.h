@@ -5,9 +5,8 @@
 
 #include "lib/base.h"
 
-#ifndef __KERNEL__
+/* Linux has this only from 6.5. Repeating a typedef is allowed. */
 typedef unsigned __int128 u128;
-#endif
 
 static inline u128 brt_wide(u64 high, u64 low)
 {

@@ -13,7 +13,7 @@ enum {
 	BIT_COMPLEMENT,
 };
 
-static u64 change_bit(struct x86_thread *t, u64 value, u64 bit, unsigned int action)
+static u64 modify_bit(struct x86_thread *t, u64 value, u64 bit, unsigned int action)
 {
 	const u64 results[] = {
 		[BIT_TEST] = value,
@@ -30,7 +30,7 @@ static u64 change_bit(struct x86_thread *t, u64 value, u64 bit, unsigned int act
 static void bit_test(struct x86_thread *t, const struct x86_op *op)
 {
 	u64 bit = BIT_ULL(x86_src(t, op) & (8 * op->size - 1));
-	u64 result = change_bit(t, x86_dst(t, op), bit, op->form->arg);
+	u64 result = modify_bit(t, x86_dst(t, op), bit, op->form->arg);
 
 	if (op->form->arg != BIT_TEST)
 		x86_set_dst(t, op, result);
@@ -42,7 +42,7 @@ static void bit_string_test(struct x86_thread *t, const struct x86_op *op)
 	s64 number = brt_sign_extend(x86_src(t, op), op->size);
 	u64 addr = x86_address(t, &op->insn) + (number >> 3 & -(s64)op->size);
 	u64 bit = BIT_ULL(number & (8 * op->size - 1));
-	u64 result = change_bit(t, brt_load(&t->base, addr, op->size), bit, op->form->arg);
+	u64 result = modify_bit(t, brt_load(&t->base, addr, op->size), bit, op->form->arg);
 
 	if (op->form->arg != BIT_TEST)
 		brt_store(&t->base, addr, op->size, result);

@@ -94,7 +94,7 @@ static void lahf(struct x86_thread *t, const struct x86_op *op)
 	*x86_place(t, PLACE_AH) = x86_need_flags(t, LOW_FLAGS) | FLAG_ALWAYS_SET;
 }
 
-static void nop(struct x86_thread *t, const struct x86_op *op)
+static void no_operation(struct x86_thread *t, const struct x86_op *op)
 {
 }
 
@@ -144,10 +144,10 @@ const struct x86_form x86_control_forms[] = {
 	FORM(0x09e, LEGACY, sahf, .isa = X86_ISA_LAHF),
 	FORM(0x09f, LEGACY, lahf, .isa = X86_ISA_LAHF),
 
-	FORM(0x11f, LEGACY, nop),
-	FORM(0x118, LEGACY, nop), /* prefetch */
-	FORM(0x10d, LEGACY | NP | MEM_ONLY | MEMBERS(0x03), nop), /* prefetchw */
-	FORM(0x11e, LEGACY | PF3 | REG_ONLY | MEMBER(7), nop), /* endbr64 */
+	FORM(0x11f, LEGACY, no_operation),
+	FORM(0x118, LEGACY, no_operation), /* prefetch */
+	FORM(0x10d, LEGACY | NP | MEM_ONLY | MEMBERS(0x03), no_operation), /* prefetchw */
+	FORM(0x11e, LEGACY | PF3 | REG_ONLY | MEMBER(7), no_operation), /* endbr64 */
 	FORM(0x090, LEGACY | PF3, spin_hint),
 	FORM(0x1ae, LEGACY | NP | REG_ONLY | MEMBERS(0xe0), fence),
 

@@ -101,7 +101,7 @@ static unsigned int operand_place(const struct x86_insn *insn, enum x86_operand 
 	};
 	unsigned int slot = slots[operand];
 	/* Without REX, byte registers 4 to 7 are AH, CH, DH and BH. */
-	bool high = (size == 1) & (slot / 4 == 1) & !(insn->flags & X86_INSN_REX);
+	bool high = (size == 1) & (slot / 4 == 1) & ((insn->flags & X86_INSN_REX) == 0);
 
 	return high ? X86_PLACE(slot - 4) + 1 : X86_PLACE(slot);
 }
