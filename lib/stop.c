@@ -14,6 +14,8 @@ static const char *const names[BRT_STOP_NR] = {
 	[BRT_STOP_PAGES] = "pages",
 	[BRT_STOP_BUDGET] = "budget",
 	[BRT_STOP_MODE] = "mode",
+	[BRT_STOP_KERNEL] = "kernel",
+	[BRT_STOP_THROTTLED] = "throttled",
 };
 
 const char *brt_stop_name(enum brt_stop stop)

@@ -4,17 +4,22 @@
 
 tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $1))
 
-.PHONY: lint lint-all lint-format lint-shell lint-tidy lint-warnings format
+.PHONY: lint lint-all lint-format lint-module lint-shell lint-tidy lint-warnings format
 lint:
 	+@$(call with_packages,build test lint,lint-all)
 
-lint-all: lint-format lint-shell lint-tidy lint-warnings
+lint-all: lint-format lint-module lint-shell lint-tidy lint-warnings
 
 lint-format:
 	$Qclang-format --dry-run --Werror $(call tracked,'*.c' '*.h')
 
 format:
 	$Qclang-format -i $(call tracked,'*.c' '*.h')
+
+lint-module:
+	$QBUILD=$(abspath $O) scripts/lint-module.sh x86_64 6.1
+	$QBUILD=$(abspath $O) scripts/lint-module.sh x86_64 6.12
+	$QBUILD=$(abspath $O) scripts/lint-module.sh ppc64le 6.12
 
 lint-shell:
 	$Qshellcheck $(call tracked,'*.sh' .ci/run)

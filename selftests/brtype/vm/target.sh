@@ -205,9 +205,10 @@ link_and_make() {
 			mkdir -p "$MODULE_DIR/$(dirname "$file")"
 			ln -s "$TOP/$file" "$MODULE_DIR/$file"
 		done)
+	# Debian's newer headers insist on the plain prefix.
+	is_native || PATH=${CROSS_COMPILE%/*}:$PATH
 	sub_make -C "$KERNEL_DIR/build" M="$MODULE_DIR" ARCH="$KERNEL_ARCH" \
-		CROSS_COMPILE="$CROSS_COMPILE" CC="${CROSS_COMPILE}gcc" \
-		CONFIG_DEBUG_INFO_BTF_MODULES= "$@" modules
+		CROSS_COMPILE="${CROSS_COMPILE##*/}" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" modules
 }
 
 # build_module KERNEL [MAKE-ARGUMENT...]: sets MODULE_DIR, which holds brtype.ko.

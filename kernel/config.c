@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitfield.h>
+
+#include "kernel/config.h"
+
+#define CONFIG_FIELDS \
+	(BRTYPE_CONFIG_DEPTH_MASK | BRTYPE_CONFIG_SOURCE_MASK | BRTYPE_CONFIG_EVENT_MASK)
+
+static int parse_filter(struct brt_config *config, const struct perf_event_attr *attr)
+{
+	u64 visible = PERF_SAMPLE_BRANCH_USER;
+
+	if (!(attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
+		return 0;
+	if (config->source == BRTYPE_SOURCE_HARDWARE)
+		visible |= PERF_SAMPLE_BRANCH_KERNEL;
+	return brt_filter_init(&config->filter, attr->branch_sample_type, visible);
+}
+
+int brt_config_parse(struct brt_config *config, const struct perf_event_attr *attr,
+		     unsigned int sources)
+{
+	bool names_event;
+
+	*config = (struct brt_config){
+		.source = FIELD_GET(BRTYPE_CONFIG_SOURCE_MASK, attr->config),
+		.depth = FIELD_GET(BRTYPE_CONFIG_DEPTH_MASK, attr->config) ?: BRTYPE_DEPTH_DEFAULT,
+		.event = FIELD_GET(BRTYPE_CONFIG_EVENT_MASK, attr->config),
+		.raw_event = attr->config1,
+	};
+	names_event = config->event || config->raw_event;
+
+	if ((attr->config & ~CONFIG_FIELDS) || attr->config2)
+		return -EINVAL;
+	if (config->depth > BRTYPE_DEPTH_MAX || config->source > BRTYPE_SOURCE_HARDWARE)
+		return -EINVAL;
+	if (config->event >= PERF_COUNT_HW_MAX || (config->event && config->raw_event))
+		return -EINVAL;
+	if (names_event && config->source == BRTYPE_SOURCE_LOOKAHEAD)
+		return -EINVAL;
+
+	if (config->source == BRTYPE_SOURCE_AUTO)
+		config->source = names_event || (sources & BIT(BRTYPE_SOURCE_HARDWARE)) ?
+					 BRTYPE_SOURCE_HARDWARE :
+					 BRTYPE_SOURCE_LOOKAHEAD;
+	if (!(sources & BIT(config->source)))
+		return -EOPNOTSUPP;
+
+	/* x86 writes batches of precise samples without calling the overflow handler. */
+	if (config->source == BRTYPE_SOURCE_HARDWARE && attr->precise_ip)
+		return -EOPNOTSUPP;
+
+	return parse_filter(config, attr);
+}
+
+int brt_config_for_cycles(struct brt_config *config, const struct perf_event_attr *attr)
+{
+	*config = (struct brt_config){
+		.source = BRTYPE_SOURCE_LOOKAHEAD,
+		.depth = BRTYPE_DEPTH_DEFAULT,
+	};
+	return parse_filter(config, attr);
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* This file leans on how the perf core creates, inherits and frees events. */
+#include <linux/slab.h>
+
+#include "kernel/compat.h"
+#include "kernel/event.h"
+
+#define PROBE_PERIOD 1000003
+
+int brt_carrier_probe(struct brt_carrier *carrier, int cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = carrier->type,
+		.config = carrier->config,
+		.sample_period = PROBE_PERIOD,
+		.disabled = 1,
+	};
+	struct perf_event *event;
+
+	if (carrier->branch_sample_type) {
+		attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
+		attr.branch_sample_type = carrier->branch_sample_type | PERF_SAMPLE_BRANCH_USER;
+	}
+	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+
+	/* The core PMUs and the clocks are built in, so no reference is needed. */
+	carrier->pmu = event->pmu;
+	carrier->type = event->attr.type;
+	perf_event_release_kernel(event);
+	return 0;
+}
+
+/* The core took a reference on our module, and drops the one of event->pmu after this. */
+static void destroy(struct perf_event *event)
+{
+	struct brt_event *state = event->pmu_private;
+
+	if (state->carrier_destroy)
+		state->carrier_destroy(event);
+	event->pmu = state->pmu;
+	kfree(state);
+}
+
+bool brt_event_is_ours(const struct perf_event *event)
+{
+	return event->destroy == destroy;
+}
+
+/*
+ * The carrier sees only its own event, and keeps seeing its config and its
+ * filter. What decides a sample's layout is put back, and so is the type:
+ * with that the carrier turns down inherited events, which thus come to us.
+ */
+static int init_on_carrier(struct perf_event *event, const struct brt_carrier *carrier)
+{
+	struct perf_event_attr *attr = &event->attr;
+	const struct perf_event_attr asked = *attr;
+	struct pmu *ours = event->pmu;
+	int err;
+
+	attr->type = carrier->type;
+	attr->config = carrier->config;
+	attr->config1 = 0;
+	attr->branch_sample_type = carrier->branch_sample_type;
+	if (!carrier->branch_sample_type)
+		attr->sample_type &= ~PERF_SAMPLE_BRANCH_STACK;
+
+	/*
+	 * This also keeps our PMU out of the task's perf context, which before
+	 * Linux 6.2 points to its first PMU for as long as the task lives.
+	 */
+	event->pmu = carrier->pmu;
+	err = carrier->pmu->event_init(event);
+	if (err) {
+		*attr = asked;
+		event->pmu = ours;
+		return err;
+	}
+
+	attr->type = asked.type;
+	attr->sample_type = asked.sample_type;
+	attr->branch_sample_type |= asked.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX;
+	return 0;
+}
+
+int brt_event_hand_over(struct perf_event *event, const struct brt_config *config,
+			const struct brt_carrier *carrier, perf_overflow_handler_t overflow)
+{
+	struct brt_event *state = kzalloc(sizeof(*state), GFP_KERNEL);
+	int err;
+
+	if (!state)
+		return -ENOMEM;
+	state->config = *config;
+	state->pmu = event->pmu;
+
+	err = init_on_carrier(event, carrier);
+	if (err) {
+		kfree(state);
+		return err;
+	}
+
+	state->carrier_destroy = event->destroy;
+	event->destroy = destroy;
+	event->pmu_private = state;
+
+	if (event->parent) {
+		/* The child has inherited our handler, perhaps under a BPF program's. */
+		state->output = ((struct brt_event *)event->parent->pmu_private)->output;
+	} else if (has_branch_stack(event)) {
+		state->output = event->overflow_handler;
+		event->overflow_handler = overflow;
+	}
+	return 0;
+}
+
+void brt_event_output(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs,
+		      struct perf_branch_stack *stack)
+{
+	const struct brt_event *state = event->pmu_private;
+	struct perf_branch_stack empty = {};
+
+	/* With no stack at all the core would leave out hw_idx, and break the layout. */
+	if (!stack)
+		stack = &empty;
+	stack->hw_idx = -1ULL;
+	brt_sample_set_stack(data, event, stack);
+	state->output(event, data, regs);
+}

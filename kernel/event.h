@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Handing an event to one of the kernel's own PMUs, its carrier, and stepping
+ * in when it overflows.
+ *
+ * A module can neither raise an overflow nor write a sample. So the carrier
+ * runs the event, with the core's throttling, limits and signals, and our
+ * overflow handler puts the branch stack into each sample on its way out.
+ */
+#ifndef BRTYPE_KERNEL_EVENT_H
+#define BRTYPE_KERNEL_EVENT_H
+
+#include "kernel/config.h"
+
+/* A PMU, and the event that it is asked for. */
+struct brt_carrier {
+	struct pmu *pmu;
+	u32 type;
+	u64 config;
+	u64 branch_sample_type; /* 0 for no branch stack */
+};
+
+/**
+ * struct brt_event - our part of a perf_event, in its pmu_private
+ * @config: the request
+ * @pmu: our PMU
+ * @output: the overflow handler that ours has replaced
+ * @carrier_destroy: the carrier's own destructor, or NULL
+ */
+struct brt_event {
+	struct brt_config config;
+	struct pmu *pmu;
+	perf_overflow_handler_t output;
+	void (*carrier_destroy)(struct perf_event *event);
+};
+
+/* A perf_branch_stack with room for its entries. */
+union brt_stack_buffer {
+	struct perf_branch_stack stack;
+	u8 room[sizeof(struct perf_branch_stack) +
+		BRTYPE_DEPTH_MAX * sizeof(struct perf_branch_entry)];
+};
+
+bool brt_event_is_ours(const struct perf_event *event);
+
+static inline const struct brt_config *brt_event_config(const struct perf_event *event)
+{
+	const struct brt_event *state = event->pmu_private;
+
+	return &state->config;
+}
+
+/**
+ * brt_carrier_probe() - find the PMU that serves an event, by opening one
+ * @carrier: the event; on success it has the PMU, and the type that this knows it by
+ * @cpu: where
+ */
+int brt_carrier_probe(struct brt_carrier *carrier, int cpu);
+
+/**
+ * brt_event_hand_over() - finish our event_init()
+ * @event: unchanged on failure
+ * @config: the request
+ * @carrier: the PMU that is to run it
+ * @overflow: called for each sample if it has a branch stack; ends in brt_event_output()
+ */
+int brt_event_hand_over(struct perf_event *event, const struct brt_config *config,
+			const struct brt_carrier *carrier, perf_overflow_handler_t overflow);
+
+/* Write the sample, with @stack in place of any that it had. NULL is an empty stack. */
+void brt_event_output(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs,
+		      struct perf_branch_stack *stack);
+
+#endif /* BRTYPE_KERNEL_EVENT_H */

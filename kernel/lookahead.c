@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The look-ahead source: cpu-clock carries the event, and each tick computes a stack. */
+#include <linux/cpuhotplug.h>
+#include <linux/vmalloc.h>
+
+#include "kernel/event.h"
+#include "kernel/reader.h"
+#include "kernel/share.h"
+#include "kernel/source.h"
+#include "kernel/stops.h"
+#include "kernel/thread.h"
+
+/* Timer interrupts do not nest, so one for each CPU is enough. */
+struct cpu_state {
+	struct brt_task_reader reader;
+	struct brt_share share;
+	struct brt_stack computed;
+	union brt_stack_buffer output;
+	u8 workspace[] __aligned(PAGE_SIZE);
+};
+
+static DEFINE_PER_CPU(struct cpu_state *, cpu_states);
+static int hotplug_state;
+
+static struct brt_carrier cpu_clock __ro_after_init = {
+	.type = PERF_TYPE_SOFTWARE,
+	.config = PERF_COUNT_SW_CPU_CLOCK,
+};
+
+static void convert(const struct brt_stack *computed, const struct brt_filter *filter,
+		    struct perf_branch_stack *stack)
+{
+	unsigned int i;
+
+	for (i = 0; i < computed->nr; i++)
+		stack->entries[i] = (struct perf_branch_entry){
+			.from = computed->entries[i].from,
+			.to = computed->entries[i].to,
+			.type = computed->entries[i].type,
+			.priv = filter->save_priv ? PERF_BR_PRIV_USER : PERF_BR_PRIV_UNKNOWN,
+		};
+	stack->nr = computed->nr;
+}
+
+static enum brt_stop compute(struct cpu_state *state, const struct brt_config *config,
+			     struct pt_regs *regs)
+{
+	struct brt_thread *thread =
+		brt_arch_thread_init(state->workspace, regs, &state->reader.base);
+
+	state->output.stack.nr = 0;
+	if (!thread)
+		return BRT_STOP_MODE;
+
+	brt_lookahead(thread, &config->filter, config->depth, &state->computed);
+	brt_task_reader_release(&state->reader);
+	convert(&state->computed, &config->filter, &state->output.stack);
+	return state->computed.stop;
+}
+
+/*
+ * This runs in the timer's callback. cpu-clock then moves the expiry on by whole
+ * periods until it is in the future, so one that is there already stays.
+ */
+static void delay_next_tick(struct perf_event *event, ktime_t earliest)
+{
+	struct hrtimer *timer = &event->hw.hrtimer;
+
+	if (ktime_after(earliest,
+			ktime_add_safe(hrtimer_get_expires(timer), event->hw.sample_period)))
+		hrtimer_set_expires(timer, earliest);
+}
+
+static void tick(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct cpu_state *state = __this_cpu_read(cpu_states);
+	ktime_t start;
+
+	if (!user_mode(regs)) {
+		brt_stops_count(BRT_STOP_KERNEL);
+		brt_event_output(event, data, regs, NULL);
+		return;
+	}
+
+	/* A CPU that is coming online has no state yet. */
+	start = ktime_get();
+	if (!state || !brt_share_allows(&state->share, start)) {
+		brt_stops_count(BRT_STOP_THROTTLED);
+		brt_event_output(event, data, regs, NULL);
+		return;
+	}
+
+	brt_stops_count(compute(state, brt_event_config(event), regs));
+	brt_event_output(event, data, regs, &state->output.stack);
+	brt_share_charge(&state->share, start, ktime_get());
+	delay_next_tick(event, state->share.rested);
+}
+
+static int lookahead_event_init(struct perf_event *event, const struct brt_config *config)
+{
+	return brt_event_hand_over(event, config, &cpu_clock, tick);
+}
+
+/* Virtual machines have many possible CPUs that never come, so allocate for those that do. */
+static int cpu_comes_online(unsigned int cpu)
+{
+	struct cpu_state *state;
+
+	if (per_cpu(cpu_states, cpu))
+		return 0;
+	state = vzalloc_node(struct_size(state, workspace, brt_arch_workspace_size),
+			     cpu_to_node(cpu));
+	if (!state)
+		return -ENOMEM;
+	brt_task_reader_init(&state->reader, state->workspace);
+	/* A tick may use it at once. */
+	smp_store_release(per_cpu_ptr(&cpu_states, cpu), state);
+	return 0;
+}
+
+static void free_cpu_states(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		vfree(per_cpu(cpu_states, cpu));
+}
+
+static int lookahead_init(void)
+{
+	int err = brt_carrier_probe(&cpu_clock, raw_smp_processor_id());
+
+	if (err)
+		return err;
+	brt_arch_thread_probe();
+	brt_stops_init();
+
+	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/brtype:online",
+					  cpu_comes_online, NULL);
+	if (hotplug_state < 0) {
+		free_cpu_states();
+		return hotplug_state;
+	}
+	return 0;
+}
+
+static void lookahead_exit(void)
+{
+	cpuhp_remove_state_nocalls(hotplug_state);
+	free_cpu_states();
+}
+
+const struct brt_source brt_lookahead_source = {
+	.init = lookahead_init,
+	.exit = lookahead_exit,
+	.event_init = lookahead_event_init,
+};

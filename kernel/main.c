@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The brtype PMU: it checks each event and passes it to a source. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+
+#include "kernel/compat.h"
+#include "kernel/event.h"
+#include "kernel/source.h"
+#include "kernel/sysfs.h"
+
+static bool take_cycles = true;
+module_param(take_cycles, bool, 0644);
+MODULE_PARM_DESC(
+	take_cycles,
+	"With no hardware PMU, serve cycles events that ask for a branch stack (default: Y)");
+
+static const struct brt_source *const sources[BRTYPE_SOURCE_HARDWARE + 1] = {
+#ifdef BRT_HAVE_LOOKAHEAD
+	[BRTYPE_SOURCE_LOOKAHEAD] = &brt_lookahead_source,
+#endif
+#ifdef BRT_HAVE_HARDWARE
+	[BRTYPE_SOURCE_HARDWARE] = &brt_hardware_source,
+#endif
+};
+
+unsigned int brt_sources __ro_after_init;
+
+static bool has_source(unsigned int source)
+{
+	return brt_sources & BIT(source);
+}
+
+/* The core offers us a generic event only after every hardware PMU has ignored it. */
+static bool is_orphan_cycles(struct perf_event *event)
+{
+	return event->attr.type == PERF_TYPE_HARDWARE &&
+	       event->attr.config == PERF_COUNT_HW_CPU_CYCLES && has_branch_stack(event) &&
+	       has_source(BRTYPE_SOURCE_LOOKAHEAD) && READ_ONCE(take_cycles);
+}
+
+static int brt_event_init(struct perf_event *event)
+{
+	struct brt_config config;
+	int err;
+
+	if (event->parent && brt_event_is_ours(event->parent)) {
+		config = *brt_event_config(event->parent);
+		err = 0;
+	} else if (event->attr.type == event->pmu->type) {
+		err = brt_config_parse(&config, &event->attr, brt_sources);
+	} else if (is_orphan_cycles(event)) {
+		err = brt_config_for_cycles(&config, &event->attr);
+	} else {
+		err = -ENOENT;
+	}
+	return err ?: sources[config.source]->event_init(event, &config);
+}
+
+/* Every event is handed over to another PMU, so there is nothing to start or stop. */
+static struct pmu brt_pmu = {
+	.module = THIS_MODULE,
+	.task_ctx_nr = perf_sw_context,
+	.attr_groups = brt_attr_groups,
+	.event_init = brt_event_init,
+};
+
+static void exit_sources(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(sources); i++)
+		if (has_source(i) && sources[i]->exit)
+			sources[i]->exit();
+}
+
+static int __init init_sources(void)
+{
+	unsigned int i;
+	int err;
+
+	for (i = 0; i < ARRAY_SIZE(sources); i++) {
+		err = sources[i] ? sources[i]->init() : -ENODEV;
+		if (!err)
+			brt_sources |= BIT(i);
+		else if (err != -ENODEV)
+			return err;
+	}
+	if (!brt_sources) {
+		pr_err("no source: this CPU has neither branch hardware that works nor a look-ahead\n");
+		return -ENODEV;
+	}
+	return 0;
+}
+
+static int __init brt_init(void)
+{
+	int err = init_sources();
+
+	if (err)
+		goto exit_sources;
+
+	/* The core then locks an event's group, which a hardware driver goes through. */
+	if (has_source(BRTYPE_SOURCE_HARDWARE)) {
+		brt_pmu.task_ctx_nr = perf_hw_context;
+		brt_pmu.capabilities = BRT_PMU_CAP_SHARED_CONTEXT;
+	}
+	err = perf_pmu_register(&brt_pmu, BRTYPE_PMU_NAME, -1);
+	if (err)
+		goto exit_sources;
+
+	pr_info("branch stacks come from the %s\n",
+		has_source(BRTYPE_SOURCE_HARDWARE) ? "hardware" : "look-ahead");
+	return 0;
+
+exit_sources:
+	exit_sources();
+	return err;
+}
+module_init(brt_init);
+
+static void __exit brt_exit(void)
+{
+	perf_pmu_unregister(&brt_pmu);
+	exit_sources();
+}
+module_exit(brt_exit);
+
+MODULE_DESCRIPTION("Typed branch stacks for perf, with or without branch hardware");
+MODULE_LICENSE("GPL");

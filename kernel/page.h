@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reaching the current thread's pages with interrupts off, NMI included.
+ * Nothing here sleeps, locks or faults, and no page is device memory.
+ *
+ * A page is read through the kernel's own mapping while a reference is held.
+ * A read by user address could meet another thread's mmap() of a device.
+ */
+#ifndef BRTYPE_KERNEL_PAGE_H
+#define BRTYPE_KERNEL_PAGE_H
+
+#include <linux/mm.h>
+
+/*
+ * Return the page at @addr with a reference, if it is present and the thread
+ * can read it, or with FOLL_WRITE in @flags write it, without a fault.
+ */
+struct page *brt_get_user_page(unsigned long addr, unsigned int flags);
+
+/* Fetch the entry that maps @addr, at whichever level. Return whether it is present. */
+bool brt_user_pte(unsigned long addr, pte_t *pte);
+
+/*
+ * Return the page that @pte maps at @addr with a reference, if it is part of
+ * the vDSO, which brt_get_user_page() refuses on newer kernels. Permissions
+ * are not checked.
+ */
+struct page *brt_get_vdso_page(unsigned long addr, pte_t pte);
+
+#endif /* BRTYPE_KERNEL_PAGE_H */

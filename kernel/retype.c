@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+
+#include "kernel/branch.h"
+#include "kernel/page.h"
+#include "kernel/retype.h"
+
+static bool in_kernel_half(u64 addr)
+{
+	return (s64)addr < 0;
+}
+
+/* The bytes lie in one page. */
+static bool copy_user_code(u8 *to, unsigned long addr, size_t size)
+{
+	struct page *page;
+	pte_t pte;
+
+	if (!current->mm)
+		return false;
+	page = brt_get_user_page(addr, 0);
+	if (!page && brt_user_pte(addr, &pte))
+		page = brt_get_vdso_page(addr, pte);
+	if (!page)
+		return false;
+	memcpy(to, page_address(page) + offset_in_page(addr), size);
+	put_page(page);
+	return true;
+}
+
+static bool copy_code(u8 *to, unsigned long addr, size_t size)
+{
+	if (!in_kernel_half(addr))
+		return copy_user_code(to, addr, size);
+	return brt_arch_may_be_text(addr) && !copy_from_kernel_nofault(to, (void *)addr, size);
+}
+
+static void decode(struct brt_entry *entry, struct pt_regs *regs)
+{
+	struct pt_regs *user_regs = user_mode(regs) ? regs : task_pt_regs(current);
+	struct brt_code code = {};
+
+	while (code.size < sizeof(code.bytes)) {
+		unsigned long addr = entry->from + code.size;
+		size_t part = min(sizeof(code.bytes) - code.size, PAGE_SIZE - offset_in_page(addr));
+
+		if (!copy_code(code.bytes + code.size, addr, part))
+			break;
+		code.size += part;
+	}
+	/* With no code there may be no user either. */
+	if (!code.size)
+		return;
+	code.classify = brt_arch_classifier(entry->from_kernel, user_regs);
+	brt_arch_decode_entry(entry, &code);
+}
+
+/* Return whether the filter keeps the entry. */
+static bool retype_entry(struct perf_branch_entry *slot, const struct brt_filter *filter,
+			 struct pt_regs *regs)
+{
+	struct brt_entry entry = {
+		.from = slot->from,
+		.to = slot->to,
+		.type = slot->type,
+		.abort = slot->abort,
+		.from_kernel = in_kernel_half(slot->from),
+		.to_kernel = in_kernel_half(slot->to),
+	};
+	unsigned int priv;
+
+	if (!entry.from && !entry.to)
+		return false;
+	/* The core has checked that whoever asks for this level may see the kernel. */
+	if ((entry.from_kernel || entry.to_kernel) && !(filter->levels & BIT(PERF_BR_PRIV_KERNEL)))
+		return false;
+
+	if (brt_entry_needs_code(&entry))
+		decode(&entry, regs);
+	priv = in_kernel_half(entry.to ?: entry.from) ? PERF_BR_PRIV_KERNEL : PERF_BR_PRIV_USER;
+
+	slot->from = entry.from;
+	slot->to = entry.to;
+	slot->type = filter->save_type ? entry.type : PERF_BR_UNKNOWN;
+	slot->priv = filter->save_priv && entry.to ? priv : PERF_BR_PRIV_UNKNOWN;
+	if (slot->type != PERF_BR_EXTEND_ABI)
+		slot->new_type = 0;
+	return brt_filter_keeps(filter, entry.type, priv);
+}
+
+void brt_retype(struct perf_branch_stack *out, const struct perf_branch_stack *in,
+		const struct brt_config *config, struct pt_regs *regs)
+{
+	unsigned int i;
+
+	out->nr = 0;
+	for (i = 0; i < in->nr && out->nr < config->depth; i++) {
+		out->entries[out->nr] = in->entries[i];
+		out->nr += retype_entry(&out->entries[out->nr], &config->filter, regs);
+	}
+}

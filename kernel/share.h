@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Holding look-aheads to half of a CPU's time.
+ *
+ * Any user can ask for a tick every 10 us, on any number of events, and run
+ * code whose look-ahead takes far longer. perf_cpu_time_max_percent does not
+ * cover timer events. So each look-ahead earns the CPU a rest of equal length.
+ */
+#ifndef BRTYPE_KERNEL_SHARE_H
+#define BRTYPE_KERNEL_SHARE_H
+
+#include <linux/ktime.h>
+#include <linux/minmax.h>
+
+/* Rest may be owed up to here, so that events whose ticks coincide all get stacks. */
+#define BRT_SHARE_CREDIT NSEC_PER_MSEC
+/* A look-ahead that seems to take longer was on a virtual CPU that did not run. */
+#define BRT_SHARE_MAX_REST (20 * NSEC_PER_MSEC)
+
+struct brt_share {
+	ktime_t rested; /* when the rest that has been earned will be over */
+};
+
+static inline bool brt_share_allows(const struct brt_share *share, ktime_t now)
+{
+	return share->rested - now <= BRT_SHARE_CREDIT;
+}
+
+static inline void brt_share_charge(struct brt_share *share, ktime_t start, ktime_t end)
+{
+	ktime_t owed = max_t(ktime_t, share->rested - start, 0);
+
+	share->rested = end + owed + min_t(ktime_t, end - start, BRT_SHARE_MAX_REST);
+}
+
+#endif /* BRTYPE_KERNEL_SHARE_H */
