@@ -6,4 +6,6 @@
 /* Beside EXIT_SUCCESS and EXIT_FAILURE */
 #define EXIT_USAGE 2
 
+int cmd_record(int argc, char **argv);
+
 #endif /* BRTYPE_TOOLS_BRTYPE_COMMANDS_H */

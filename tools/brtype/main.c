@@ -18,6 +18,7 @@ struct command {
 static int cmd_help(int argc, char **argv);
 
 static const struct command commands[] = {
+	{ "record", cmd_record, "record a program's branches into perf.data" },
 	{ "help", cmd_help, "show this list, or a command's options" },
 };
 

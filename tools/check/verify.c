@@ -139,7 +139,7 @@ int check_verify(int argc, char **argv)
 		.depth = BRTYPE_DEPTH_DEFAULT,
 		.max_entries = ~0ULL,
 	};
-	struct workload workload = {};
+	struct workload workload = { .keep_stdout = true };
 	int status = verify__parse(&verify, argc, argv);
 
 	if (status >= 0)
@@ -154,6 +154,7 @@ int check_verify(int argc, char **argv)
 				PERF_SAMPLE_BRANCH_TYPE_SAVE,
 			PERF_SAMPLE_BRANCH_USER);
 
+	workload__plug_standard_fds();
 	workload.argv = argv + optind;
 	status = workload__run(&workload, verify__observe, &verify);
 	if (status < 0 || status == CHECK_EXIT_USAGE)

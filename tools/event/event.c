@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,13 @@ int event__pmu_value(const char *file)
 
 	free(path);
 	return err ? err : value;
+}
+
+u64 event__max_frequency(void)
+{
+	int value = 0;
+
+	return read_number("/proc/sys/kernel/perf_event_max_sample_rate", &value) ? INT_MAX : value;
 }
 
 char *event__why_forbidden(void)

@@ -17,6 +17,9 @@ int event__open(struct perf_event_attr *attr, pid_t pid, int cpu);
  */
 int event__pmu_value(const char *file);
 
+/* The highest sample_freq that the kernel accepts at present. */
+u64 event__max_frequency(void);
+
 /*
  * Return NULL if this process may sample its own user code. Otherwise return
  * the cause and the remedy as one line, which the caller frees.

@@ -17,6 +17,7 @@ enum {
 	STAT_STATE = 3,
 	STAT_UTIME = 14,
 	STAT_STIME = 15,
+	STAT_THREADS = 20,
 	STAT_PROCESSOR = 39
 };
 
@@ -69,6 +70,8 @@ int proc__parse_stat(const char *text, struct proc_stat *stat)
 			stat->state = *at;
 		else if (field == STAT_UTIME || field == STAT_STIME)
 			ticks += strtoull(at, NULL, 10);
+		else if (field == STAT_THREADS)
+			stat->nr_threads = strtol(at, NULL, 10);
 		else if (field == STAT_PROCESSOR)
 			stat->cpu = strtol(at, NULL, 10);
 	}
@@ -81,6 +84,13 @@ int proc__stat(pid_t tid, struct proc_stat *stat)
 	char text[1024];
 
 	return proc__read(tid, "stat", text, sizeof(text)) ?: proc__parse_stat(text, stat);
+}
+
+bool proc__is_alive(pid_t pid)
+{
+	struct proc_stat stat;
+
+	return !proc__stat(pid, &stat) && (stat.state != 'Z' || stat.nr_threads > 1);
 }
 
 /* The number in @column of the line that starts with @key, or 0 if there is none. */

@@ -12,6 +12,7 @@
 struct proc_stat {
 	char comm[PROC_COMM_SIZE];
 	char state; /* as in ps(1) */
+	int nr_threads; /* in its process */
 	int cpu; /* where it last ran */
 	u64 runtime; /* in nanoseconds, but only as exact as clock ticks */
 };
@@ -45,6 +46,9 @@ int proc__read(pid_t tid, const char *name, char *text, size_t size);
 int proc__parse_stat(const char *text, struct proc_stat *stat);
 int proc__stat(pid_t tid, struct proc_stat *stat);
 int proc__status(pid_t tid, struct proc_status *status);
+
+/* Whether any thread of the process has not ended. */
+bool proc__is_alive(pid_t pid);
 
 /* Call @visit for each thread, until it returns an error. */
 int proc__for_each_thread(pid_t pid, int (*visit)(pid_t tid, void *arg), void *arg);

@@ -153,7 +153,7 @@ static void check_rights(struct tracer *tracer, const struct traced_thread *thre
 	}
 	pr_err("%s was not run: %s", thread->comm, remedy);
 	kill(thread->tid, SIGKILL);
-	tracer->error = -EPERM;
+	tracer->error = -ECANCELED;
 }
 
 /* Whichever thread called exec now has the process's id, and the first thread is gone unreported. */

@@ -103,7 +103,8 @@ int tracer__attach(struct tracer *tracer, const struct tracer_ops *ops, pid_t pi
 
 /*
  * Serve the threads until @deadline, until @fd can be read or until the root
- * process ends. An error has been explained, and ends the tracing.
+ * process ends. An error has been explained: -ECANCELED if we kept the
+ * command from running.
  */
 int tracer__run(struct tracer *tracer, int fd, u64 deadline);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,11 +44,11 @@ static _Noreturn void run_command(const struct workload *workload, int gate,
 	int observer, go, error;
 
 	if (!receive_int(gate, &observer))
-		_exit(EXIT_CANNOT_RUN);
+		_exit(EXIT_FAILURE);
 	/* Yama lets only ancestors trace a process, unless it names another. */
 	prctl(PR_SET_PTRACER, (long)observer);
 	if (!send_int(gate, 0) || !receive_int(gate, &go))
-		_exit(EXIT_CANNOT_RUN);
+		_exit(EXIT_FAILURE);
 
 	if (workload->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -60,8 +61,32 @@ static _Noreturn void run_command(const struct workload *workload, int gate,
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
+/* A pipe must close when the command closes it. */
+static void drop_pipes(const struct workload *workload)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	if (null < 0)
+		return;
+	dup2(null, STDIN_FILENO);
+	if (!workload->keep_stdout)
+		dup2(null, STDOUT_FILENO);
+	close(null);
+}
+
+void workload__plug_standard_fds(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		;
+	if (fd >= 0)
+		close(fd);
+}
+
 void workload__release(struct workload *workload)
 {
+	drop_pipes(workload);
 	if (workload->argv)
 		send_int(workload->gate, 0);
 }
@@ -281,6 +306,7 @@ int workload__run(struct workload *workload, int (*observe)(struct workload *wor
 	if (err)
 		return err;
 
+	drop_pipes(workload);
 	while (front.command || front.observer)
 		if (sigwaitinfo(&all, &info) > 0)
 			serve_signal(&front, &info);

@@ -22,6 +22,7 @@
  * struct workload - the caller sets @argv or @pid, and zeroes the rest
  * @argv: the command, or NULL for a process that is already running
  * @pid: the process to watch
+ * @keep_stdout: we write to standard output after the command has started
  * @stdout_to_stderr: keep the command's output off our own standard output
  * @status: how the command ended, as from wait(2)
  * @control: when this can be read, workload__serve() has work
@@ -29,6 +30,7 @@
 struct workload {
 	char **argv;
 	pid_t pid;
+	bool keep_stdout;
 	bool stdout_to_stderr;
 	int status;
 	int control;
@@ -39,6 +41,12 @@ struct workload {
 	pid_t front;
 	volatile bool *front_is_stopped;
 };
+
+/*
+ * Call this before opening any file. A standard descriptor that is closed then
+ * stays closed for the command, and never becomes one of ours.
+ */
+void workload__plug_standard_fds(void);
 
 /*
  * Call @observe in a process of its own, and wait for both it and the command.

@@ -3,26 +3,16 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/uio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/base.h"
+#include "selftests/brtype/harness/modes.h"
 
 static volatile unsigned long counter;
 static volatile sig_atomic_t signals;
-
-/* The test ends the program by making this file, once the checker has seen enough. */
-static bool should_go_on(void)
-{
-	return access("done", F_OK);
-}
 
 static void branch_on(const volatile unsigned long *word)
 {
@@ -44,7 +34,7 @@ static int plain(void)
 	cpu_set_t before, after;
 
 	sched_getaffinity(0, sizeof(before), &before);
-	while (should_go_on())
+	while (!is_done())
 		branch_on(&counter);
 	sched_getaffinity(0, sizeof(after), &after);
 	return !CPU_EQUAL(&before, &after);
@@ -124,7 +114,7 @@ static int aliased(void)
 		return 1;
 	in = mmap(NULL, sizeof(*in), PROT_WRITE | PROT_READ, MAP_SHARED, fd, 0);
 	out = mmap(NULL, sizeof(*out), PROT_READ, MAP_PRIVATE, fd, 0);
-	while (should_go_on()) {
+	while (!is_done()) {
 		for (i = 0; i < 100000; i++) {
 			if (i % 8 == 0)
 				*in = i / 8;
@@ -141,7 +131,7 @@ static int trap_flag(void)
 	static char from[200], to[200];
 	unsigned long flags = 0, i;
 
-	while (!(flags & 0x100) && should_go_on()) {
+	while (!(flags & 0x100) && !is_done()) {
 		for (i = 0; i < 20000 && !(flags & 0x100); i++) {
 			unsigned long count = sizeof(to);
 			char *source = from, *target = to;
@@ -158,10 +148,7 @@ static int trap_flag(void)
 }
 #endif
 
-static const struct {
-	const char *name;
-	int (*run)(void);
-} modes[] = {
+static const struct mode modes[] = {
 	{ "plain", plain },
 	{ "timer", timer },
 	{ "trap-blocked", trap_blocked },
@@ -176,11 +163,5 @@ static const struct {
 
 int main(int argc, char **argv)
 {
-	size_t i;
-
-	for (i = 0; argc == 2 && i < ARRAY_SIZE(modes); i++)
-		if (!strcmp(argv[1], modes[i].name))
-			return modes[i].run();
-	fputs("Usage: stepped MODE\n", stderr);
-	return 2;
+	return modes__main(modes, ARRAY_SIZE(modes), argv);
 }

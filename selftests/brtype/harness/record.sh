@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the tests of brtype record share. Stock perf is the judge of each file.
+# shellcheck source=selftests/brtype/harness/ktap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/ktap.sh"
+
+PATH=$BUILD/selftests/programs:$PATH
+
+# record ARGUMENT...: fast and shallow, so that short runs have samples.
+record() {
+	timeout -k 5 120 brtype record --source ptrace -F 2000 --depth 8 "$@"
+}
+
+# await COMMAND...: wait until the command succeeds.
+await() {
+	local deadline=$((SECONDS + 60))
+
+	until "$@"; do
+		[ $SECONDS -lt $deadline ] || fail "never true: $*"
+		sleep 0.02
+	done
+}
+
+# has_status PID KEY REGEX
+has_status() {
+	grep -Eqs "^$2:\s+($3)" "/proc/$1/status"
+}
+
+# count_records TYPE: of ./perf.data
+count_records() {
+	perf report --stats | awk -v type="$1" '$1 == type && !n { n = $3 } END { print n + 0 }'
+}
+
+# The recording in ./perf.data is whole, and has samples.
+expect_complete() {
+	perf evlist >events 2>warnings
+	expect_eq event brtype-computed-ptrace:u "$(head -n 1 events)"
+	perf script -F brstack >stacks 2>>warnings
+	expect_eq "perf's warnings" "" "$(cat warnings)"
+	expect_match /COND stacks
+	[ -n "$(perf buildid-list)" ]
+}
+
+# A test that fails must leave nothing running.
+end_jobs_on_exit() {
+	trap 'touch ./done; jobs -p | xargs -r kill -KILL 2>/dev/null; sleep 0.1' EXIT
+}

@@ -1,0 +1,247 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# brtype record with the ptrace source: what it follows, what it writes and what it refuses.
+# shellcheck source=selftests/brtype/harness/record.sh
+. "$(dirname "$0")/../harness/record.sh"
+
+# samples_in FUNCTION
+samples_in() {
+	perf script -F ip,sym | grep -c " $1\$" || true
+}
+
+# The types in ./perf.data, in one line
+types() {
+	perf script -F brstack | tr ' ' '\n' | awk -F/ 'NF { print $7 }' | sort -u | xargs
+}
+
+the_defaults_need_no_perf_events() {
+	expect_status 0 deny perf brtype record recorded spin 300
+	expect_match '^brtype: source ptrace, stacks computed .*perf_event_open' stderr
+	expect_complete
+	expect_match "^brtype: $(wc -l <stacks) samples, $(wc -w <stacks) entries, [0-9.]+% full.*report" stderr
+	perf report -b --stdio >shares
+	expect_match 'busy_work +\[\.\] busy_leaf' shares
+	perf script -F brstacksym >symbols
+	expect_match 'busy_work\+0x[0-9a-f]+/busy_leaf\+0x0/-/-/-/0/CALL' symbols
+	perf buildid-list >ids
+	expect_match "^$(readelf -n "$(command -v recorded)" | sed -n 's/.*Build ID: //p') /" ids
+}
+
+# In a stack that is newest first and has no gap, each branch lies a little after the next one's target.
+stacks_are_newest_first() {
+	record -q --depth 64 recorded spin 50
+	perf script -F brstack | python3 -c '
+import sys
+ranges = 0
+for line in sys.stdin:
+    stack = [[int(field, 16) for field in entry.split("/")[:2]] for entry in line.split()]
+    assert len(stack) <= 64
+    for newer, older in zip(stack, stack[1:]):
+        assert 0 <= newer[0] - older[1] < 1000, line
+        ranges += 1
+assert ranges > 500'
+}
+
+filters_take_perfs_words() {
+	record -q -j call,save_type recorded spin 30
+	expect_eq call CALL "$(types)"
+	record -q -j ANY_RET,cond,u,k,save_type,hw_index recorded spin 30
+	expect_eq any_ret,cond "COND RET" "$(types)"
+	record -q -b recorded spin 30
+	expect_eq -b "" "$(types)"
+	[ "$(perf script -F brstack | wc -w)" -gt 50 ]
+}
+
+threads_are_sampled_by_cpu_time() {
+	local heavy lighter
+
+	record -q -F 500 recorded shares
+	heavy=$(samples_in heavy_work)
+	lighter=$(samples_in lighter_work)
+	echo "600 ms gave $heavy samples, and 200 ms gave $lighter"
+	((heavy > 50 && heavy < 350 && lighter > 0 && lighter < 130))
+	expect_eq threads "bursts recorded" "$(perf script -F comm | sort -u | xargs)"
+}
+
+two_hundred_threads() {
+	record -q recorded threads
+	expect_eq forks 200 "$(count_records FORK)"
+	expect_eq exits 201 "$(count_records EXIT)"
+	[ "$(perf script -F tid | sort -u | wc -l)" -gt 10 ]
+}
+
+more_threads_than_open_files() {
+	ulimit -n 40
+	record -q recorded crowd 300 200 0
+	[ "$(samples_in 'busy_[a-z]*')" -gt 20 ]
+}
+
+a_thousand_short_children() {
+	record -q recorded children
+	expect_eq forks 1000 "$(count_records FORK)"
+	expect_eq exits 1001 "$(count_records EXIT)"
+	[ "$(samples_in heavy_work)" -gt 0 ]
+}
+
+exec_from_a_second_thread() {
+	cp "$(command -v recorded)" second
+	record -q recorded thread-exec ./second spin 100
+	perf script -F comm,ip,sym,dso >samples
+	expect_match 'recorded .* lighter_work .*/recorded' samples
+	expect_match 'second .* busy_.*/second' samples
+}
+
+the_first_thread_ends_first() {
+	record -q recorded main-exits-first
+	[ "$(samples_in lighter_work)" -gt 0 ]
+}
+
+a_static_program() {
+	echo 'int main(void) { for (volatile int i = 0; i < 1e8; i++); }' | gcc -static -x c -o static -
+	record -q ./static
+	[ "$(samples_in main)" -gt 0 ]
+}
+
+a_32_bit_program_gets_empty_stacks() {
+	echo 'int main(void) { for (volatile int i = 0; i < 100000000; i++); }' >old.c
+	{ gcc -m32 -o old old.c && ./old; } 2>/dev/null || skip "no 32-bit programs here"
+	expect_status 0 record ./old
+	expect_match 'NO BRANCHES' stderr
+	[ "$(samples_in main)" -gt 0 ]
+}
+
+# check_plugins [WRAPPER]...
+check_plugins() {
+	local name
+
+	for name in one two; do
+		echo "void entry(void) { for (volatile int i = 0; i < 9999; i++); }" |
+			gcc -shared -fPIC -x c -o $name.so -
+	done
+	"$@" brtype record -q --source ptrace -F 2000 --depth 8 \
+		recorded plugins ./one.so ./two.so ./one.so >addresses
+	expect_eq "load addresses" 1 "$(sort -u addresses | wc -l)"
+	expect_eq "libraries in turn" "one two one" \
+		"$(perf script -F ip,dso | grep -Eo '(one|two)\.so' | uniq | sed 's/.so//' | xargs)"
+}
+
+one_library_in_place_of_another() {
+	check_plugins
+}
+
+one_library_in_place_of_another_before_linux_6_11() {
+	check_plugins deny map-query
+}
+
+jit_code_that_is_rewritten() {
+	local wrapper branch
+
+	[ "$(uname -m)" = x86_64 ] || skip "the test's code is for x86"
+	for wrapper in env "deny map-query"; do
+		$wrapper brtype record -q --source ptrace -F 2000 --depth 8 recorded jit >branches
+		perf script -F ip,dso,brstack >stacks
+		while read -r branch; do
+			expect_match "/tmp/perf-[0-9]+\.map.*${branch/\//.*/}.*/COND" stacks
+		done <branches
+	done
+}
+
+the_vdso_is_mapped() {
+	[ "$(uname -m)" = x86_64 ] || skip "time() is a vDSO call on x86"
+	record -q recorded vdso
+	perf script -F ip,dso >samples
+	expect_match '\[vdso\]' samples
+}
+
+a_rebuilt_program_keeps_both_build_ids() {
+	local limit
+
+	for limit in 50000000 60000000; do
+		echo "int main(void) { for (volatile int i = 0; i < $limit; i++); }" | gcc -x c -o $limit -
+	done
+	record -q sh -c 'cp 50000000 job; ./job; rm job; cp 60000000 job; ./job'
+	perf script --show-mmap-events -F comm >maps
+	expect_match "<$(readelf -n job | sed -n 's/.*Build ID: //p')>.*/job" maps
+}
+
+output_to_a_pipe() {
+	record -o - sh -c 'echo said; recorded spin 50' 2>stderr | perf script -i - -F event,brstacksym >stacks
+	expect_match '^said$' stderr
+	expect_match 'brtype-computed-ptrace:u.*busy_leaf' stacks
+}
+
+an_earlier_file_is_kept() {
+	echo earlier >"it's.data"
+	expect_status 0 record -o "it's.data" true
+	expect_eq .old earlier "$(cat "it's.data.old")"
+	grep -Fq "report -i 'it'\\''s.data'" stderr
+	expect_eq files "it's.data it's.data.old stderr stdout" "$(shopt -s dotglob && echo *)"
+}
+
+no_samples_is_said_loudly() {
+	expect_status 0 record -F 1 true
+	expect_match 'NO SAMPLES' stderr
+	perf report --stats >stats
+}
+
+a_full_disk_leaves_the_samples_so_far() {
+	(
+		ulimit -f 100
+		expect_status 1 record --depth 256 sh -c 'recorded spin 400; echo finished'
+	)
+	expect_match 'cannot write perf.data: File too large.*samples so far' stderr
+	expect_match finished stdout
+	expect_complete
+	expect_status 1 record -o /dev/full touch ran
+	expect_match 'No space left' stderr
+	[ ! -e ran ]
+}
+
+# refused STATUS MESSAGE ARGUMENT...
+refused() {
+	expect_status "$1" brtype record "${@:3}"
+	expect_match "$2" stderr
+	expect_eq "the earlier file" earlier "$(cat perf.data)"
+	expect_eq files "perf.data stderr stdout" "$(shopt -s dotglob && echo *)"
+}
+
+errors_leave_an_earlier_file_intact() {
+	local dead
+
+	echo earlier >perf.data
+	dead=$(sh -c 'echo $$')
+	refused 127 'cannot run ./absent: No such file' ./absent
+	refused 126 'cannot run ./perf.data: Permission denied' ./perf.data
+	refused 1 'cannot write absent/x: No such file' -o absent/x touch ran
+	refused 1 'cannot write \.: Is a directory' -o . touch ran
+	refused 1 "process $dead does not exist" -p "$dead"
+	refused 2 "unknown branch filter 'calls'" -j any,calls true
+	refused 2 "unknown branch filter ''" -j any, true
+	refused 2 'leaves out user space' -j any,k true
+	refused 2 'selects no branch' -j u,save_type true
+	refused 2 'not supported' -j any,in_tx true
+	refused 2 'only one of -b and -j' -b -j any true
+	refused 2 'from 1 to 256' --depth 0 true
+	refused 2 'only one of -F and -c' -F 1 -c 1 true
+	refused 2 "unknown source 'lbr'" --source lbr true
+	refused 2 'either a command'
+	refused 2 'either a command' -p 1 true
+	[ -d /sys/bus/event_source/devices/brtype ] ||
+		refused 1 'module is not loaded' --source module true
+}
+
+unreadable_memory_counts_as_lost() {
+	expect_status 0 deny memory brtype record --source ptrace -F 2000 recorded spin 50
+	expect_match 'cannot read the memory of recorded.*CAP_SYS_PTRACE' stderr
+	expect_match " $(count_records LOST_SAMPLES) samples were lost" stderr
+}
+
+ktap_run the_defaults_need_no_perf_events stacks_are_newest_first filters_take_perfs_words \
+	threads_are_sampled_by_cpu_time two_hundred_threads more_threads_than_open_files \
+	a_thousand_short_children exec_from_a_second_thread the_first_thread_ends_first \
+	a_static_program a_32_bit_program_gets_empty_stacks one_library_in_place_of_another \
+	one_library_in_place_of_another_before_linux_6_11 jit_code_that_is_rewritten \
+	the_vdso_is_mapped a_rebuilt_program_keeps_both_build_ids output_to_a_pipe \
+	an_earlier_file_is_kept no_samples_is_said_loudly a_full_disk_leaves_the_samples_so_far \
+	errors_leave_an_earlier_file_intact unreadable_memory_counts_as_lost

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/brtype/commands.h"
+#include "tools/diag/message.h"
+#include "tools/diag/number.h"
+#include "tools/record/branch_words.h"
+#include "tools/record/recorder.h"
+#include "tools/trace/proc.h"
+
+#define DEFAULT_FILTER "any,u,save_type"
+#define MAX_FREQUENCY  100000
+#define MAX_PERIOD     1000000000000ULL
+
+enum {
+	OPTION_DEPTH = 256,
+	OPTION_SOURCE
+};
+
+static const char usage[] =
+	"Usage: brtype record [OPTION]... [--] COMMAND...\n"
+	"       brtype record [OPTION]... -p PID\n"
+	"\n"
+	"Record the user-space branches of a program, its threads and its children.\n"
+	"\n"
+	"  -o, --output FILE           default perf.data; - for standard output\n"
+	"  -p, --pid PID               record a running process, until it ends or Ctrl-C\n"
+	"  -j, --branch-filter WORDS   default " DEFAULT_FILTER "; the kinds are any,\n"
+	"                              any_call, call, ind_call, any_ret, cond, ind_jmp\n"
+	"  -b, --branch-any            the same as -j any\n"
+	"  -F, --freq HZ               samples for each second of CPU time\n"
+	"  -c, --count N               a sample every N nanoseconds of CPU time, or N\n"
+	"                              cycles for stacks that the hardware observes\n"
+	"      --depth N               entries in a stack, up to 256\n"
+	"      --source NAME           auto (default), hardware, module or ptrace\n"
+	"  -q, --quiet                 print only warnings and errors\n"
+	"\n"
+	"The exit status is the command's, or 1 if it succeeded and recording failed.\n";
+
+static const struct option options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "branch-filter", required_argument, NULL, 'j' },
+	{ "branch-any", no_argument, NULL, 'b' },
+	{ "freq", required_argument, NULL, 'F' },
+	{ "count", required_argument, NULL, 'c' },
+	{ "depth", required_argument, NULL, OPTION_DEPTH },
+	{ "source", required_argument, NULL, OPTION_SOURCE },
+	{ "quiet", no_argument, NULL, 'q' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static int refuse(const char *reason)
+{
+	pr_err("%s; see 'brtype record --help'", reason);
+	return -EINVAL;
+}
+
+static int parse_option(struct recorder *recorder, int option)
+{
+	struct record_request *request = &recorder->request;
+	u64 pid;
+	int err;
+
+	switch (option) {
+	case 'o':
+		recorder->path = optarg;
+		return 0;
+	case 'p':
+		err = parse_number("-p", optarg, 1, INT_MAX, &pid);
+		recorder->workload.pid = pid;
+		return err;
+	case 'j':
+	case 'b':
+		if (request->branch_sample_type)
+			return refuse("give only one of -b and -j, once");
+		return branch_words__parse(option == 'b' ? "any" : optarg,
+					   &request->branch_sample_type);
+	case 'F':
+		return parse_number("-F", optarg, 1, MAX_FREQUENCY, &request->frequency);
+	case 'c':
+		return parse_number("-c", optarg, 1, MAX_PERIOD, &request->period);
+	case OPTION_DEPTH:
+		return parse_number("--depth", optarg, 1, BRTYPE_DEPTH_MAX, &request->depth);
+	case OPTION_SOURCE:
+		return recorder__set_source(recorder, optarg);
+	case 'q':
+		recorder->quiet = true;
+		return 0;
+	default:
+		/* getopt has explained it. */
+		return -EINVAL;
+	}
+}
+
+static int check_request(struct recorder *recorder, char **command)
+{
+	struct record_request *request = &recorder->request;
+
+	if (request->frequency && request->period)
+		return refuse("give only one of -F and -c");
+	if (!*command == !recorder->workload.pid)
+		return refuse("give either a command to run or -p PID");
+	if (*command)
+		recorder->workload.argv = command;
+	if (request->branch_sample_type)
+		return 0;
+	return branch_words__parse(DEFAULT_FILTER, &request->branch_sample_type);
+}
+
+/* As in perf, the id of any thread names its process. */
+static int find_process(struct workload *workload)
+{
+	struct proc_status status;
+
+	if (proc__status(workload->pid, &status) || !proc__is_alive(status.pid)) {
+		pr_err("process %d does not exist, or has ended", workload->pid);
+		return -ESRCH;
+	}
+	workload->pid = status.pid;
+	return 0;
+}
+
+int cmd_record(int argc, char **argv)
+{
+	struct recorder recorder = { .path = "perf.data" };
+	int option, err;
+
+	argv[0] = "brtype record";
+	while ((option = getopt_long(argc, argv, "+o:p:j:bF:c:qh", options, NULL)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		}
+		if (parse_option(&recorder, option))
+			return EXIT_USAGE;
+	}
+	if (check_request(&recorder, argv + optind))
+		return EXIT_USAGE;
+	if (recorder.workload.pid && find_process(&recorder.workload))
+		return EXIT_FAILURE;
+
+	recorder.command_line = argv;
+	err = recorder__run(&recorder);
+	if (err == -ECANCELED || (err && !recorder.workload.status))
+		return EXIT_FAILURE;
+	workload__exit_alike(&recorder.workload);
+}

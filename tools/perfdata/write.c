@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/perfdata/write.h"
+
+#define BUFFER_SIZE (1 << 20)
+
+struct file_start {
+	struct perfdata_file_header header;
+	u8 attr[WRITER_ATTR_SIZE];
+	struct perfdata_section ids;
+};
+
+static int write_all(struct writer *writer, const void *data, size_t size)
+{
+	const u8 *at = data;
+
+	while (size) {
+		ssize_t len = write(writer->fd, at, size);
+
+		if (len < 0 && errno != EAGAIN)
+			return -errno;
+		if (len < 0) {
+			poll(&(struct pollfd){ writer->fd, POLLOUT, 0 }, 1, -1);
+			continue;
+		}
+		writer->size += len;
+		at += len;
+		size -= len;
+	}
+	return 0;
+}
+
+static void fill_start(const struct writer *writer, u64 data_end, struct file_start *start)
+{
+	*start = (struct file_start){
+		.header = {
+			.magic = PERFDATA_MAGIC,
+			.size = sizeof(start->header),
+			.attr_size = sizeof(start->attr) + sizeof(start->ids),
+			.attrs = { sizeof(start->header), sizeof(start->attr) + sizeof(start->ids) },
+			.data = { sizeof(*start), data_end - sizeof(*start) },
+		},
+	};
+	memcpy(start->attr, &writer->features.attr, sizeof(start->attr));
+}
+
+static int rewrite_start(const struct writer *writer, const struct file_start *start)
+{
+	return pwrite(writer->fd, start, sizeof(*start), 0) < 0 ? -errno : 0;
+}
+
+static void flush(struct writer *writer)
+{
+	struct file_start start;
+
+	if (!writer->error)
+		writer->error = write_all(writer, writer->buffer, writer->buffered);
+	writer->buffered = 0;
+	if (writer->error || writer->is_pipe)
+		return;
+	fill_start(writer, writer->size, &start);
+	writer->error = rewrite_start(writer, &start);
+}
+
+/* Return a record of @size bytes, rounded up to 8, with its header set and its last word zeroed. */
+static void *add_record(struct writer *writer, u32 type, u16 misc, size_t size)
+{
+	struct perf_event_header *header;
+
+	size = (size + 7) / 8 * 8;
+	if (writer->buffered + size > BUFFER_SIZE)
+		flush(writer);
+	header = (void *)(writer->buffer + writer->buffered);
+	writer->buffered += size;
+	writer->in_round = true;
+	memset((u8 *)header + size - 8, 0, 8);
+	*header = (struct perf_event_header){ type, misc, size };
+	return header;
+}
+
+/* @body starts with a header, of which the type and misc are set. @name may be NULL. */
+static void add_side_band(struct writer *writer, const void *body, size_t size, const char *name,
+			  struct writer_id id)
+{
+	const struct perf_event_header *header = body;
+	size_t name_size = name ? strlen(name) / 8 * 8 + 8 : 0;
+	u8 *record = add_record(writer, header->type, header->misc, size + name_size + sizeof(id));
+
+	memcpy(record + sizeof(*header), header + 1, size - sizeof(*header));
+	if (name)
+		strncpy((char *)record + size, name, name_size);
+	memcpy(record + size + name_size, &id, sizeof(id));
+}
+
+void writer__sample(struct writer *writer, const struct writer_sample *sample,
+		    const struct perf_branch_entry *entries)
+{
+	bool has_index = writer->features.attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX;
+	size_t head = sizeof(*sample) + has_index * sizeof(u64);
+	size_t size = sample->nr * sizeof(*entries);
+	u8 *record = add_record(writer, PERF_RECORD_SAMPLE, sample->header.misc, head + size);
+
+	memcpy(record + sizeof(sample->header), &sample->ip,
+	       sizeof(*sample) - sizeof(sample->header));
+	/* An index of -1 is unknown. */
+	memset(record + sizeof(*sample), 0xff, head - sizeof(*sample));
+	memcpy(record + head, entries, size);
+}
+
+void writer__mmap(struct writer *writer, const struct perfdata_mmap2 *map, const char *path,
+		  u64 time)
+{
+	struct perfdata_mmap2 record = *map;
+	struct build_id id;
+
+	record.header.type = PERF_RECORD_MMAP2;
+	/* A pipe has no list at its end, and the list has room for one file a path. */
+	if (!features__add_file(&writer->features, map->tid, path, &id) ||
+	    (writer->is_pipe && id.size)) {
+		record.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+		record.major = 0;
+		record.build_id_size = id.size;
+		memcpy(record.build_id, id.bytes, sizeof(record.build_id));
+	}
+	add_side_band(writer, &record, sizeof(record), path,
+		      (struct writer_id){ map->pid, map->tid, time });
+}
+
+void writer__comm(struct writer *writer, struct writer_id id, const char *comm, bool exec)
+{
+	struct perfdata_comm record = {
+		.header = { PERF_RECORD_COMM, exec ? PERF_RECORD_MISC_COMM_EXEC : 0, 0 },
+		.pid = id.pid,
+		.tid = id.tid,
+	};
+
+	add_side_band(writer, &record, sizeof(record), comm, id);
+}
+
+void writer__task(struct writer *writer, u32 type, struct writer_id id, pid_t parent)
+{
+	struct perfdata_task record = { { type, 0, 0 }, id.pid, parent, id.tid, parent, id.time };
+
+	add_side_band(writer, &record, sizeof(record), NULL, id);
+}
+
+void writer__lost_samples(struct writer *writer, struct writer_id id, u64 lost)
+{
+	struct {
+		struct perf_event_header header;
+		u64 lost;
+	} record = { { PERF_RECORD_LOST_SAMPLES, 0, 0 }, lost };
+
+	add_side_band(writer, &record, sizeof(record), NULL, id);
+}
+
+void writer__copy(struct writer *writer, const struct perf_event_header *record)
+{
+	memcpy(add_record(writer, record->type, record->misc, record->size), record, record->size);
+}
+
+void writer__end_round(struct writer *writer)
+{
+	if (!writer->in_round)
+		return;
+	add_record(writer, PERFDATA_RECORD_FINISHED_ROUND, 0, sizeof(struct perf_event_header));
+	writer->in_round = false;
+	flush(writer);
+}
+
+static void add_feature_records(struct writer *writer)
+{
+	u64 feature;
+
+	for (feature = 0; feature < PERFDATA_FEATURE_BITS; feature++) {
+		struct perf_event_header *record;
+		size_t size;
+		void *data;
+
+		if (feature == PERFDATA_FEATURE_BUILD_ID ||
+		    !features__section(&writer->features, feature, &data, &size))
+			continue;
+		/* Only a very long command line does not fit. */
+		if (size < PERFDATA_RECORD_MAX - 4 * sizeof(u64)) {
+			record = add_record(writer, PERFDATA_RECORD_FEATURE, 0,
+					    sizeof(*record) + sizeof(feature) + size);
+			memcpy(mempcpy(record + 1, &feature, sizeof(feature)), data, size);
+		}
+		free(data);
+	}
+}
+
+int writer__begin(struct writer *writer, int fd, bool is_pipe, const struct perf_event_attr *attr,
+		  const char *name, char *const *argv)
+{
+	struct perfdata_pipe_header pipe = { PERFDATA_MAGIC, sizeof(pipe) };
+	struct perf_event_header *record;
+	struct file_start start;
+
+	*writer = (struct writer){
+		.fd = fd,
+		.is_pipe = is_pipe,
+		.features = { .attr = *attr, .name = name, .argv = argv },
+		.buffer = xcalloc(1, BUFFER_SIZE),
+	};
+	writer->features.attr.size = WRITER_ATTR_SIZE;
+	if (!is_pipe) {
+		fill_start(writer, sizeof(start), &start);
+		return writer->error = write_all(writer, &start, sizeof(start));
+	}
+	writer->error = write_all(writer, &pipe, sizeof(pipe));
+	record = add_record(writer, PERFDATA_RECORD_ATTR, 0, sizeof(*record) + WRITER_ATTR_SIZE);
+	memcpy(record + 1, &writer->features.attr, WRITER_ATTR_SIZE);
+	add_feature_records(writer);
+	flush(writer);
+	return writer->error;
+}
+
+/* Go back to the end of the last whole record before @limit. */
+static void cut_data(struct writer *writer, u64 limit)
+{
+	u64 end = sizeof(struct file_start);
+	struct perf_event_header header;
+
+	while (pread(writer->fd, &header, sizeof(header), end) == sizeof(header) && header.size &&
+	       end + header.size <= limit)
+		end += header.size;
+	writer->size = end;
+	lseek(writer->fd, end, SEEK_SET);
+}
+
+/* Write the features after the data. @size is set even if they do not fit. */
+static int write_features(struct writer *writer, u64 *size)
+{
+	struct perfdata_section table[PERFDATA_FEATURE_BITS];
+	void *sections[PERFDATA_FEATURE_BITS];
+	unsigned int feature, i, nr = 0;
+	struct file_start start;
+	u64 offset;
+	int err;
+
+	fill_start(writer, writer->size, &start);
+	for (feature = 0; feature < PERFDATA_FEATURE_BITS; feature++) {
+		size_t len;
+
+		if (!features__section(&writer->features, feature, &sections[nr], &len))
+			continue;
+		start.header.features[feature / 64] |= BIT_ULL(feature % 64);
+		table[nr++].size = len;
+	}
+	offset = writer->size + nr * sizeof(*table);
+	for (i = 0; i < nr; offset += table[i++].size)
+		table[i].offset = offset;
+	*size = offset - writer->size;
+
+	err = write_all(writer, table, nr * sizeof(*table));
+	for (i = 0; i < nr; i++) {
+		err = err ?: write_all(writer, sections[i], table[i].size);
+		free(sections[i]);
+	}
+	return err ?: rewrite_start(writer, &start);
+}
+
+static void finish_file(struct writer *writer)
+{
+	u64 data_end, room = 0;
+	struct file_start start;
+	int err;
+
+	if (writer->error)
+		cut_data(writer, writer->size);
+	data_end = writer->size;
+	err = write_features(writer, &room);
+	if (err) {
+		/* The name and the build-ids are worth more than the last few samples. */
+		writer->error = writer->error ?: err;
+		cut_data(writer, data_end > room ? data_end - room : 0);
+		data_end = writer->size;
+		err = write_features(writer, &room);
+	}
+	if (err) {
+		writer->size = data_end;
+		fill_start(writer, data_end, &start);
+		rewrite_start(writer, &start);
+	}
+	if (ftruncate(writer->fd, writer->size) && !writer->error)
+		writer->error = -errno;
+}
+
+int writer__finish(struct writer *writer)
+{
+	/* perf takes a file without data for a damaged one. */
+	writer->in_round = true;
+	writer__end_round(writer);
+	if (!writer->is_pipe)
+		finish_file(writer);
+	if (close(writer->fd) && !writer->error)
+		writer->error = -errno;
+	features__exit(&writer->features);
+	free(writer->buffer);
+	return writer->error;
+}

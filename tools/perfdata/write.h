@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writing a recording of one event, as a stream and in constant memory.
+ *
+ * A file is readable after every flush. The first failure to write is kept in
+ * @error, later records are dropped, and writer__finish() saves what it can.
+ */
+#ifndef BRTYPE_TOOLS_PERFDATA_WRITE_H
+#define BRTYPE_TOOLS_PERFDATA_WRITE_H
+
+#include <sys/types.h>
+
+#include "tools/perfdata/write_features.h"
+
+/* The event's sample_type; it also has sample_id_all. */
+#define WRITER_SAMPLE_TYPE                                                          \
+	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | \
+	 PERF_SAMPLE_BRANCH_STACK)
+
+/* The sample_id that ends every record but a sample */
+struct writer_id {
+	u32 pid, tid;
+	u64 time;
+};
+
+/* The start of a sample. hw_idx follows if it was asked for, and then the entries. */
+struct writer_sample {
+	struct perf_event_header header;
+	u64 ip;
+	struct writer_id id;
+	u64 period;
+	u64 nr;
+};
+
+/* @size is the number of bytes written. */
+struct writer {
+	int error;
+	u64 size;
+
+	int fd;
+	bool is_pipe;
+	struct features features;
+	size_t buffered;
+	bool in_round;
+	u8 *buffer;
+};
+
+/*
+ * Start a recording on @fd, in perf's pipe format if @is_pipe. @name is the
+ * event's, and @argv our command line; they must outlive the writer.
+ */
+int writer__begin(struct writer *writer, int fd, bool is_pipe, const struct perf_event_attr *attr,
+		  const char *name, char *const *argv);
+
+/* @sample's header.misc and fields are set. */
+void writer__sample(struct writer *writer, const struct writer_sample *sample,
+		    const struct perf_branch_entry *entries);
+
+/* @map's header.misc and fields are set. The file's build-id is listed too. */
+void writer__mmap(struct writer *writer, const struct perfdata_mmap2 *map, const char *path,
+		  u64 time);
+void writer__comm(struct writer *writer, struct writer_id id, const char *comm, bool exec);
+
+/* @type is PERF_RECORD_FORK or PERF_RECORD_EXIT. */
+void writer__task(struct writer *writer, u32 type, struct writer_id id, pid_t parent);
+void writer__lost_samples(struct writer *writer, struct writer_id id, u64 lost);
+
+/* A record from the kernel, as it is. */
+void writer__copy(struct writer *writer, const struct perf_event_header *record);
+
+/* Write out what is buffered. No later record may be older than those before the last call. */
+void writer__end_round(struct writer *writer);
+
+/* Complete the recording, close its descriptor and return @error. */
+int writer__finish(struct writer *writer);
+
+#endif /* BRTYPE_TOOLS_PERFDATA_WRITE_H */

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/diag/version.h"
+#include "tools/perfdata/write_features.h"
+
+#include <uthash.h>
+
+/* @id is the first that the path had, and @latest_id belongs to the file described by @latest. */
+struct listed_file {
+	char *path;
+	struct build_id id;
+	struct build_id latest_id;
+	struct stat latest;
+	UT_hash_handle hh;
+};
+
+static void read_latest(struct listed_file *file, pid_t tid)
+{
+	/* The thread may be in a container, or may have ended. */
+	char *inside = xasprintf("/proc/%d/root%s", tid, file->path);
+	const char *path = access(inside, R_OK) ? file->path : inside;
+	struct stat st;
+
+	if (!stat(path, &st) && (st.st_ino != file->latest.st_ino ||
+				 memcmp(&st.st_ctim, &file->latest.st_ctim, sizeof(st.st_ctim)))) {
+		file->latest = st;
+		if (build_id__from_file(&file->latest_id, path))
+			file->latest_id = (struct build_id){};
+	}
+	free(inside);
+}
+
+bool features__add_file(struct features *features, pid_t tid, const char *path, struct build_id *id)
+{
+	struct listed_file *file;
+
+	*id = (struct build_id){};
+	if (path[0] != '/' || path[1] == '/')
+		return true;
+	HASH_FIND_STR(features->files, path, file);
+	if (!file) {
+		file = xcalloc(1, sizeof(*file));
+		file->path = xstrdup(path);
+		HASH_ADD_KEYPTR(hh, features->files, file->path, strlen(path), file);
+		read_latest(file, tid);
+		file->id = file->latest_id;
+	} else {
+		read_latest(file, tid);
+	}
+	*id = file->latest_id;
+	return !id->size || build_id__equal(id, &file->id);
+}
+
+void features__exit(struct features *features)
+{
+	struct listed_file *file = features->files, *next;
+
+	HASH_CLEAR(hh, features->files);
+	for (; file; file = next) {
+		next = file->hh.next;
+		free(file->path);
+		free(file);
+	}
+}
+
+static void put_u32(FILE *out, u32 value)
+{
+	fwrite(&value, sizeof(value), 1, out);
+}
+
+static size_t padded_size(const char *text)
+{
+	return (strlen(text) / PERFDATA_NAME_ALIGN + 1) * PERFDATA_NAME_ALIGN;
+}
+
+static void put_padded(FILE *out, const char *text)
+{
+	static const char zeros[PERFDATA_NAME_ALIGN];
+
+	fputs(text, out);
+	fwrite(zeros, padded_size(text) - strlen(text), 1, out);
+}
+
+static void put_string(FILE *out, const char *text)
+{
+	put_u32(out, padded_size(text));
+	put_padded(out, text);
+}
+
+static void put_build_ids(FILE *out, const struct features *features)
+{
+	const struct listed_file *file;
+
+	for (file = features->files; file; file = file->hh.next) {
+		struct perfdata_build_id record = {
+			.header.misc = PERF_RECORD_MISC_USER | PERFDATA_MISC_BUILD_ID_SIZE,
+			.header.size = sizeof(record) + padded_size(file->path),
+			.pid = -1,
+			.size = file->id.size,
+		};
+
+		if (!file->id.size)
+			continue;
+		memcpy(record.id, file->id.bytes, sizeof(record.id));
+		fwrite(&record, sizeof(record), 1, out);
+		put_padded(out, file->path);
+	}
+}
+
+static void put_command_line(FILE *out, char *const *argv)
+{
+	u32 nr = 0;
+
+	while (argv[nr])
+		nr++;
+	put_u32(out, nr);
+	while (*argv)
+		put_string(out, *argv++);
+}
+
+static void put_event(FILE *out, const struct features *features)
+{
+	put_u32(out, 1);
+	put_u32(out, WRITER_ATTR_SIZE);
+	fwrite(&features->attr, WRITER_ATTR_SIZE, 1, out);
+	put_u32(out, 0);
+	put_string(out, features->name);
+}
+
+static bool put_section(FILE *out, const struct features *features, unsigned int feature)
+{
+	struct utsname machine;
+
+	uname(&machine);
+	switch (feature) {
+	case PERFDATA_FEATURE_BUILD_ID:
+		put_build_ids(out, features);
+		return true;
+	case PERFDATA_FEATURE_HOSTNAME:
+		put_string(out, machine.nodename);
+		return true;
+	case PERFDATA_FEATURE_OSRELEASE:
+		put_string(out, machine.release);
+		return true;
+	case PERFDATA_FEATURE_VERSION:
+		put_string(out, "brtype " BRTYPE_VERSION);
+		return true;
+	case PERFDATA_FEATURE_ARCH:
+		put_string(out, machine.machine);
+		return true;
+	case PERFDATA_FEATURE_NRCPUS:
+		put_u32(out, sysconf(_SC_NPROCESSORS_CONF));
+		put_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
+		return true;
+	case PERFDATA_FEATURE_CMDLINE:
+		put_command_line(out, features->argv);
+		return true;
+	case PERFDATA_FEATURE_EVENT_DESC:
+		put_event(out, features);
+		return true;
+	default:
+		return feature == PERFDATA_FEATURE_BRANCH_STACK;
+	}
+}
+
+bool features__section(const struct features *features, unsigned int feature, void **data,
+		       size_t *size)
+{
+	char *bytes;
+	FILE *out = open_memstream(&bytes, size);
+	bool known;
+
+	if (!out)
+		out_of_memory();
+	known = put_section(out, features, feature);
+	if (fclose(out))
+		out_of_memory();
+	if (known)
+		*data = bytes;
+	else
+		free(bytes);
+	return known;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The sections that describe a recording that we write. */
+#ifndef BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H
+#define BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H
+
+#include <sys/types.h>
+
+#include "tools/elf/build_id.h"
+#include "tools/perfdata/format.h"
+
+/* It holds every field that we set, and old readers refuse longer ones. */
+#define WRITER_ATTR_SIZE PERF_ATTR_SIZE_VER5
+
+struct features {
+	struct perf_event_attr attr;
+	const char *name;
+	char *const *argv;
+	struct listed_file *files;
+};
+
+/*
+ * List the file that thread @tid knows as @path, and return its @id, which may
+ * be empty. Return false if the list already has another id for that path.
+ */
+bool features__add_file(struct features *features, pid_t tid, const char *path,
+			struct build_id *id);
+
+/* Return false if we do not write @feature. Otherwise the caller frees @data. */
+bool features__section(const struct features *features, unsigned int feature, void **data,
+		       size_t *size);
+
+void features__exit(struct features *features);
+
+#endif /* BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H */

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The two sources that are perf events: the hardware and the module. */
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/diag/message.h"
+#include "tools/event/event.h"
+#include "tools/event/ring.h"
+#include "tools/record/source.h"
+#include "tools/trace/clock.h"
+#include "tools/trace/proc.h"
+
+#define HARDWARE_FREQUENCY  4000
+#define LOOKAHEAD_FREQUENCY 1000
+
+/* What an ordinary user may lock for each CPU, by default */
+#define RING_SIZE (512 * 1024)
+
+/* A ring cannot wake us once the thread that it was opened for has ended. */
+#define DRAIN_PERIOD (10 * NSEC_PER_MSEC)
+
+/* @fds has the event that owns each CPU's ring, and then the workload's control. */
+static struct {
+	struct perf_event_attr attr;
+	unsigned int max_entries;
+	struct sink *sink;
+	pid_t pid;
+	int nr_cpus;
+	struct ring *rings;
+	struct pollfd *fds;
+	bool any_hung_up;
+} state;
+
+static int try_event(const struct perf_event_attr *wanted)
+{
+	struct perf_event_attr attr = *wanted;
+	int fd;
+
+	attr.disabled = 1;
+	fd = event__open(&attr, 0, -1);
+	if (fd < 0)
+		return fd;
+	close(fd);
+	return 0;
+}
+
+static void plan_rate(const struct record_request *request, u64 default_frequency,
+		      struct perf_event_attr *attr)
+{
+	attr->freq = !request->period;
+	attr->sample_period = request->period;
+	if (attr->freq)
+		attr->sample_freq =
+			min(request->frequency ?: default_frequency, event__max_frequency());
+}
+
+static char *hardware__plan(const struct record_request *request, struct recording_plan *plan)
+{
+	char *forbidden = event__why_forbidden();
+	struct perf_event_attr probe;
+	int err;
+
+	if (forbidden)
+		return forbidden;
+	plan->attr.type = PERF_TYPE_HARDWARE;
+	plan->attr.config = PERF_COUNT_HW_CPU_CYCLES;
+	plan_rate(request, HARDWARE_FREQUENCY, &plan->attr);
+	plan->event_name = "brtype-observed-hardware:u";
+	plan->summary = "observed by the CPU";
+	state.max_entries = request->depth;
+
+	/* Some drivers accept save_type beside "any", and then fill in no type. */
+	probe = plan->attr;
+	probe.branch_sample_type =
+		PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL | PERF_SAMPLE_BRANCH_TYPE_SAVE;
+	/* Without branch hardware, the module would answer in the CPU's name. */
+	if (!event__pmu_value("caps/hardware") || try_event(&probe))
+		return xstrdup("the CPU gives no typed branch stacks");
+	err = try_event(&plan->attr);
+	return err ? xasprintf("the CPU refuses this filter or rate (%s)", strerror(-err)) : NULL;
+}
+
+static char *module__plan(const struct record_request *request, struct recording_plan *plan)
+{
+	bool observed = event__pmu_value("caps/hardware") > 0;
+	int type = event__pmu_value("type");
+	char *forbidden;
+	int err;
+
+	if (type < 0)
+		return xstrdup("the brtype module is not loaded");
+	forbidden = event__why_forbidden();
+	if (forbidden)
+		return forbidden;
+	plan->attr.type = type;
+	plan->attr.config = request->depth << BRTYPE_CONFIG_DEPTH_SHIFT;
+	plan_rate(request, observed ? HARDWARE_FREQUENCY : LOOKAHEAD_FREQUENCY, &plan->attr);
+	plan->event_name = observed ? "brtype-observed-module:u" : "brtype-computed-module:u";
+	plan->summary = observed ? "observed by the CPU" : "computed by look-ahead";
+	plan->depth = observed ? 0 : request->depth ?: BRTYPE_DEPTH_DEFAULT;
+	err = try_event(&plan->attr);
+	return err ? xasprintf("the module refuses this event (%s)", strerror(-err)) : NULL;
+}
+
+static int map_ring(int cpu, int fd)
+{
+	size_t size;
+	int err = 0;
+
+	/* Other recordings may have used some of the allowance. */
+	for (size = RING_SIZE; size >= RING_SIZE / 8; size /= 2) {
+		err = ring__map(&state.rings[cpu], fd, size);
+		if (err != -EPERM && err != -ENOMEM)
+			break;
+	}
+	if (err) {
+		pr_err("cannot map a perf buffer: %s; raise kernel.perf_event_mlock_kb, or use --source ptrace",
+		       strerror(-err));
+		return -ECANCELED;
+	}
+	state.fds[cpu] = (struct pollfd){ fd, POLLIN, 0 };
+	return 0;
+}
+
+/* An inherited event can only be mapped if it is bound to one CPU. */
+static int open_thread(pid_t tid, void *arg)
+{
+	struct proc_stat stat;
+	int cpu, err = 0;
+
+	for (cpu = 0; !err && cpu < state.nr_cpus; cpu++) {
+		int fd = event__open(&state.attr, tid, cpu);
+
+		/* The CPU is offline or of a kind without this event, or the thread has ended. */
+		if (fd == -ENODEV || fd == -ENOENT || fd == -ESRCH)
+			continue;
+		if (fd < 0)
+			err = fd;
+		else if (!state.rings[cpu].control)
+			err = map_ring(cpu, fd);
+		else if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, state.fds[cpu].fd))
+			err = -errno;
+	}
+	if (!state.attr.enable_on_exec && !proc__stat(tid, &stat))
+		writer__comm(&state.sink->writer, (struct writer_id){ state.pid, tid, 0 },
+			     stat.comm, false);
+	*(pid_t *)arg = tid;
+	return err;
+}
+
+static void describe_mapping(const struct vma *vma, const char *name, void *arg)
+{
+	if (vma->access & BRT_EXEC)
+		sink__mapping(state.sink, (struct writer_id){ state.pid, state.pid, 0 }, vma, name);
+}
+
+static int event__start(const struct recording_plan *plan, const struct workload *workload,
+			struct sink *sink)
+{
+	pid_t last_thread = 0;
+	int cpu, err;
+
+	state.attr = plan->attr;
+	state.attr.disabled = state.attr.enable_on_exec = !!workload->argv;
+	state.attr.watermark = 1;
+	state.attr.wakeup_watermark = RING_SIZE / 16;
+	state.sink = sink;
+	state.pid = workload->pid;
+	state.nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	state.rings = xcalloc(state.nr_cpus, sizeof(*state.rings));
+	state.fds = xcalloc(state.nr_cpus + 1, sizeof(*state.fds));
+	for (cpu = 0; cpu < state.nr_cpus; cpu++)
+		state.fds[cpu].fd = -1;
+
+	proc__raise_file_limit();
+	err = proc__for_each_thread(state.pid, open_thread, &last_thread);
+	if (!err && !workload->argv)
+		err = maps__for_each(last_thread, describe_mapping, NULL);
+	if (err && err != -ECANCELED)
+		pr_err("cannot record process %d: %s%s", state.pid, strerror(-err),
+		       err == -EMFILE ? "; raise 'ulimit -n'" :
+		       err == -EACCES ? "; run this as the process's owner or as root" :
+					"");
+	return err;
+}
+
+static void take_sample(const struct writer_sample *record)
+{
+	size_t size = record->nr * sizeof(struct perf_branch_entry);
+	const void *entries = (const u8 *)record + record->header.size - size;
+	struct writer_sample sample = *record;
+
+	if (state.max_entries)
+		sample.nr = min(sample.nr, (u64)state.max_entries);
+	sink__sample(state.sink, &sample, entries);
+}
+
+static void take_record(const struct perf_event_header *record)
+{
+	const struct writer_id *id =
+		(const void *)((const u8 *)record + record->size - sizeof(*id));
+	const struct perfdata_mmap2 *map = (const void *)record;
+	const u64 *words = (const void *)(record + 1);
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		take_sample((const void *)record);
+		return;
+	case PERF_RECORD_MMAP2:
+		writer__mmap(&state.sink->writer, map, map->path, id->time);
+		return;
+	case PERF_RECORD_LOST:
+		state.sink->lost += words[1];
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		state.sink->lost += words[0];
+		break;
+	default:
+		break;
+	}
+	writer__copy(&state.sink->writer, record);
+}
+
+static void drain(void)
+{
+	const struct perf_event_header *record;
+	int cpu;
+
+	for (cpu = 0; cpu < state.nr_cpus; cpu++) {
+		size_t taken = 0;
+
+		/* One busy CPU must not keep us from the others. */
+		while (state.rings[cpu].control && taken < 2 * RING_SIZE &&
+		       (record = ring__next(&state.rings[cpu]))) {
+			taken += record->size;
+			take_record(record);
+		}
+		if (state.fds[cpu].revents & POLLHUP) {
+			state.fds[cpu].fd = -1;
+			state.any_hung_up = true;
+		}
+	}
+}
+
+static int event__collect(int control, u64 deadline)
+{
+	struct timespec timeout;
+	bool alive;
+
+	if (state.any_hung_up)
+		deadline = min(deadline, clock__now() + DRAIN_PERIOD);
+	timeout = clock__until(deadline);
+	state.fds[state.nr_cpus] = (struct pollfd){ control, POLLIN, 0 };
+	ppoll(state.fds, state.nr_cpus + 1, &timeout, NULL);
+	alive = proc__is_alive(state.pid);
+	drain();
+	return alive;
+}
+
+const struct record_source hardware_source = {
+	.name = "hardware",
+	.plan = hardware__plan,
+	.start = event__start,
+	.collect = event__collect,
+};
+
+const struct record_source module_source = {
+	.name = "module",
+	.plan = module__plan,
+	.start = event__start,
+	.collect = event__collect,
+};

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/diag/message.h"
+#include "tools/record/recorder.h"
+#include "tools/record/status.h"
+#include "tools/trace/clock.h"
+
+/* Best first */
+static const struct record_source *const sources[] = {
+	&hardware_source,
+	&module_source,
+	&ptrace_source,
+};
+
+int recorder__set_source(struct recorder *recorder, const char *name)
+{
+	size_t i;
+
+	recorder->source = NULL;
+	for (i = 0; i < ARRAY_SIZE(sources); i++)
+		if (!strcmp(name, sources[i]->name))
+			recorder->source = sources[i];
+	if (recorder->source || !strcmp(name, "auto"))
+		return 0;
+	pr_err("unknown source '%s'; the sources are auto, hardware, module and ptrace", name);
+	return -EINVAL;
+}
+
+static char *make_plan(struct recorder *recorder, const struct record_source *source)
+{
+	recorder->plan = (struct recording_plan){
+		.attr = {
+			.size = sizeof(recorder->plan.attr),
+			.sample_type = WRITER_SAMPLE_TYPE,
+			.branch_sample_type = recorder->request.branch_sample_type,
+			.inherit = 1,
+			.exclude_kernel = 1,
+			.exclude_hv = 1,
+			.mmap = 1,
+			.mmap2 = 1,
+			.comm = 1,
+			.comm_exec = 1,
+			.task = 1,
+			.sample_id_all = 1,
+		},
+	};
+	return source->plan(&recorder->request, &recorder->plan);
+}
+
+static void add_reason(struct recorder *recorder, char *reason)
+{
+	char *earlier = recorder->reason;
+
+	if (!earlier || !strstr(earlier, reason)) {
+		recorder->reason = xasprintf("%s%s%s", earlier ?: "", earlier ? "; " : "", reason);
+		free(earlier);
+	}
+	free(reason);
+}
+
+static int choose_source(struct recorder *recorder)
+{
+	char *refusal;
+	size_t i;
+
+	if (recorder->source) {
+		refusal = make_plan(recorder, recorder->source);
+		if (refusal)
+			pr_err("cannot use source %s: %s; --source auto picks one that works here",
+			       recorder->source->name, refusal);
+		recorder->reason = refusal ?: xstrdup("it was asked for");
+		return refusal ? -ENODEV : 0;
+	}
+	for (i = 0; i < ARRAY_SIZE(sources); i++) {
+		refusal = make_plan(recorder, sources[i]);
+		if (!refusal) {
+			recorder->source = sources[i];
+			recorder->reason = recorder->reason ?: xstrdup("the CPU has branch stacks");
+			return 0;
+		}
+		add_reason(recorder, refusal);
+	}
+	pr_err("this machine has no source of branch stacks: %s", recorder->reason);
+	return -ENODEV;
+}
+
+static int collect(struct recorder *recorder, struct output *output, struct sink *sink)
+{
+	struct workload *workload = &recorder->workload;
+	u64 deadline = clock__now() + WORKLOAD_SERVE_PERIOD;
+	struct progress progress;
+	int alive, err = 0;
+
+	progress__init(&progress);
+	do {
+		alive = recorder->source->collect(workload->control, deadline);
+		if (alive <= 0 || clock__now() < deadline)
+			continue;
+		deadline = clock__now() + WORKLOAD_SERVE_PERIOD;
+		writer__end_round(&sink->writer);
+		if (workload__has_started(workload))
+			err = output__commit(output) ?: err;
+		if (!recorder->quiet)
+			progress__update(&progress, sink);
+	} while (alive > 0 && !sink->writer.error && workload__serve(workload));
+	/* What came between the last round and the request to finish */
+	if (alive > 0)
+		alive = recorder->source->collect(workload->control, 0);
+	progress__clear(&progress);
+
+	if (alive < 0)
+		return alive;
+	return workload__has_started(workload) ? output__commit(output) ?: err : -ENOEXEC;
+}
+
+static int finish(struct recorder *recorder, const struct output *output, struct sink *sink)
+{
+	int err = writer__finish(&sink->writer);
+
+	if (err) {
+		pr_err("cannot write %s: %s; recording has stopped%s", recorder->path,
+		       strerror(-err),
+		       output->is_pipe ?
+			       "" :
+			       ", and the file has the samples so far; make room, or name another file with -o");
+		return err;
+	}
+	status__print_warnings(sink);
+	if (!recorder->quiet)
+		status__print_summary(sink, output->is_pipe ? NULL : recorder->path);
+	return 0;
+}
+
+static int record(struct recorder *recorder, struct output *output)
+{
+	const struct recording_plan *plan = &recorder->plan;
+	struct sink sink = { .deepest = plan->depth };
+	int err;
+
+	err = writer__begin(&sink.writer, output->fd, output->is_pipe, &plan->attr,
+			    plan->event_name, recorder->command_line);
+	if (err) {
+		pr_err("cannot write %s: %s; make room, or name another file with -o",
+		       recorder->path, strerror(-err));
+		return err;
+	}
+	err = recorder->source->start(plan, &recorder->workload, &sink);
+	if (err)
+		return err;
+	if (!recorder->quiet)
+		pr_info("source %s, stacks %s: %s", recorder->source->name, plan->summary,
+			recorder->reason);
+
+	workload__release(&recorder->workload);
+	err = collect(recorder, output, &sink);
+	if (!err || !output->draft)
+		err = finish(recorder, output, &sink) ?: err;
+	if (recorder->source->let_go)
+		recorder->source->let_go();
+	return err;
+}
+
+static int observe(struct workload *workload, void *arg)
+{
+	struct recorder *recorder = arg;
+	int err = record(recorder, &recorder->output);
+
+	output__abandon(&recorder->output);
+	return -err;
+}
+
+int recorder__run(struct recorder *recorder)
+{
+	int err;
+
+	workload__plug_standard_fds();
+	err = choose_source(recorder) ?: output__open(&recorder->output, recorder->path);
+	if (!err) {
+		recorder->workload.stdout_to_stderr = output__is_stdout(recorder->path);
+		err = -abs(workload__run(&recorder->workload, observe, recorder));
+	}
+	free(recorder->reason);
+	return err;
+}

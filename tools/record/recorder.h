@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Making a recording, from the choice of source to the closing line. */
+#ifndef BRTYPE_TOOLS_RECORD_RECORDER_H
+#define BRTYPE_TOOLS_RECORD_RECORDER_H
+
+#include "tools/record/output.h"
+#include "tools/record/source.h"
+
+/**
+ * struct recorder - the caller sets the first group of members, and zeroes the rest
+ * @source: NULL to choose the best that works here
+ * @path: "-" for standard output
+ * @command_line: our own, for the file's header
+ * @quiet: print only warnings and errors
+ */
+struct recorder {
+	struct record_request request;
+	struct workload workload;
+	const struct record_source *source;
+	const char *path;
+	char *const *command_line;
+	bool quiet;
+
+	struct recording_plan plan;
+	char *reason;
+	struct output output;
+};
+
+/* Set the source by its name, or to NULL for "auto". Return 0, or -EINVAL after telling the user. */
+int recorder__set_source(struct recorder *recorder, const char *name);
+
+/*
+ * Record until the workload ends. Return 0, or a negative errno that has been
+ * explained. Unless that is -ECANCELED, the workload's status is the command's.
+ */
+int recorder__run(struct recorder *recorder);
+
+#endif /* BRTYPE_TOOLS_RECORD_RECORDER_H */

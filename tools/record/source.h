@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The sources of branch stacks, and what they share with the recorder. */
+#ifndef BRTYPE_TOOLS_RECORD_SOURCE_H
+#define BRTYPE_TOOLS_RECORD_SOURCE_H
+
+#include "tools/perfdata/write.h"
+#include "tools/trace/maps.h"
+#include "tools/workload/workload.h"
+
+/* What the user asked for. A number that is 0 is left to the source. */
+struct record_request {
+	u64 branch_sample_type;
+	u64 frequency;
+	u64 period;
+	u64 depth;
+};
+
+/**
+ * struct recording_plan - how a source will meet a request
+ * @attr: the event, as the file describes it
+ * @event_name: says whether the stacks are computed or observed
+ * @summary: the same in words, for the user
+ * @depth: the entries of a full stack, or 0 if the hardware decides
+ */
+struct recording_plan {
+	struct perf_event_attr attr;
+	const char *event_name;
+	const char *summary;
+	unsigned int depth;
+};
+
+/* Where a source puts what it collects. @deepest is the size of the @full stacks. */
+struct sink {
+	struct writer writer;
+	u64 samples;
+	u64 entries;
+	u64 full;
+	u64 lost;
+	u64 deepest;
+};
+
+/**
+ * struct record_source - one source; there is at most one recording in a process
+ * @name: as for --source
+ * @plan: Fill in @plan, whose attr has the fields that all sources share.
+ *	Return NULL, or why the source cannot be used here; the caller frees that.
+ * @start: Attach to the workload, whose command is still held.
+ * @collect: Work until @deadline, or until the workload's control can be read.
+ *	Return 1 to be called again, or 0 if the process has ended.
+ * @let_go: Optional. It is called last, just before this process exits.
+ *
+ * @start and @collect explain their errors to the user.
+ */
+struct record_source {
+	const char *name;
+	char *(*plan)(const struct record_request *request, struct recording_plan *plan);
+	int (*start)(const struct recording_plan *plan, const struct workload *workload,
+		     struct sink *sink);
+	int (*collect)(int control, u64 deadline);
+	void (*let_go)(void);
+};
+
+/* The hardware's own typed stacks, or on POWER its plain ones with types added */
+extern const struct record_source hardware_source;
+extern const struct record_source module_source;
+extern const struct record_source ptrace_source;
+
+void sink__sample(struct sink *sink, const struct writer_sample *sample,
+		  const struct perf_branch_entry *entries);
+
+/* Describe a mapping as the kernel would. @name is as in /proc/PID/maps. */
+void sink__mapping(struct sink *sink, struct writer_id id, const struct vma *vma, const char *name);
+
+#endif /* BRTYPE_TOOLS_RECORD_SOURCE_H */

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "tools/diag/alloc.h"
+#include "tools/diag/message.h"
+#include "tools/record/status.h"
+#include "tools/trace/clock.h"
+
+#define PROGRESS_DELAY	(2 * NSEC_PER_SEC)
+#define PROGRESS_PERIOD NSEC_PER_SEC
+
+/* Save the cursor, go to a column, write, erase the rest of the line, and go back. */
+#define AT_COLUMN "\0337\033[%dG%s\033[K\0338"
+
+void progress__init(struct progress *progress)
+{
+	*progress = (struct progress){ .start = clock__now() };
+	progress->next = progress->start + PROGRESS_DELAY;
+}
+
+/* Not in the background, and not while an editor or a pager has the screen. */
+static bool terminal_is_free(void)
+{
+	const char *kind = getenv("TERM");
+	struct termios mode;
+
+	return !tcgetattr(STDERR_FILENO, &mode) && (mode.c_lflag & ICANON) &&
+	       tcgetpgrp(STDERR_FILENO) == getpgrp() && !(kind && !strcmp(kind, "dumb"));
+}
+
+/* At the right margin, where it does not overwrite the program's prompt. */
+void progress__update(struct progress *progress, const struct sink *sink)
+{
+	struct winsize size = {};
+	u64 now = clock__now();
+	char text[96];
+	int column;
+
+	if (now < progress->next)
+		return;
+	progress->next = now + PROGRESS_PERIOD;
+	if (!terminal_is_free())
+		return;
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+	column = (size.ws_col ?: 80) -
+		 snprintf(text, sizeof(text), "[brtype: %llu s, %llu samples, %llu entries]",
+			  (now - progress->start) / NSEC_PER_SEC, (unsigned long long)sink->samples,
+			  (unsigned long long)sink->entries);
+	if (column < 1)
+		return;
+	fprintf(stderr, AT_COLUMN, column, text);
+	progress->column = column;
+}
+
+void progress__clear(struct progress *progress)
+{
+	if (progress->column && terminal_is_free())
+		fprintf(stderr, AT_COLUMN, progress->column, "");
+}
+
+/* The caller frees the result. */
+static char *quote_for_shell(const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@%";
+	char *quoted, *at;
+
+	if (!word[strspn(word, plain)])
+		return xstrdup(word);
+	at = quoted = xcalloc(strlen(word) + 1, 4);
+	*at++ = '\'';
+	for (; *word; word++)
+		at = *word == '\'' ? stpcpy(at, "'\\''") : mempcpy(at, word, 1);
+	*at = '\'';
+	return quoted;
+}
+
+void status__print_summary(const struct sink *sink, const char *path)
+{
+	char *quoted = quote_for_shell(path ?: "-");
+
+	pr_info("%llu samples, %llu entries, %.1f%% full stacks, %.1f MB; next: brtype report -i %s",
+		(unsigned long long)sink->samples, (unsigned long long)sink->entries,
+		100.0 * (double)sink->full / (double)max(sink->samples, 1U),
+		(double)sink->writer.size / 1e6, quoted);
+	free(quoted);
+}
+
+void status__print_warnings(const struct sink *sink)
+{
+	if (sink->lost)
+		pr_warn("%llu samples were lost", (unsigned long long)sink->lost);
+	if (!sink->samples && !sink->lost)
+		pr_warn("NO SAMPLES: the program used too little CPU time in user space; run it for longer, or raise -F");
+	else if (sink->samples && !sink->entries)
+		pr_warn("NO BRANCHES: every stack is empty; the program is 32-bit, or the filter selects none of its branches");
+}

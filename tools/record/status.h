@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the recorder tells the user of its work, on standard error. */
+#ifndef BRTYPE_TOOLS_RECORD_STATUS_H
+#define BRTYPE_TOOLS_RECORD_STATUS_H
+
+#include "tools/record/source.h"
+
+struct progress {
+	u64 start;
+	u64 next;
+	int column;
+};
+
+void progress__init(struct progress *progress);
+
+/* Call this often. It draws now and then, if the run is long and there is a terminal to spare. */
+void progress__update(struct progress *progress, const struct sink *sink);
+void progress__clear(struct progress *progress);
+
+/* The closing line, for a finished recording at @path. That is NULL for a pipe. */
+void status__print_summary(const struct sink *sink, const char *path);
+
+/* Warn of a recording that is of little use. */
+void status__print_warnings(const struct sink *sink);
+
+#endif /* BRTYPE_TOOLS_RECORD_STATUS_H */
