@@ -18,6 +18,14 @@ static inline s64 brt_sign_extend(u64 value, unsigned int size)
 	return sign_extend64(value, 8 * size - 1);
 }
 
+/* @value is zero-extended. The result has stray bits above its size. */
+static inline u64 brt_rotate_right(u64 value, unsigned int count, unsigned int size)
+{
+	unsigned int mask = 8 * size - 1;
+
+	return value >> (count & mask) | value << (-count & mask);
+}
+
 static inline u64 brt_swap_le64(u64 value)
 {
 	return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? value : __builtin_bswap64(value);

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding an instruction's form, and resolving its operands. */
 #include "arch/x86/classify.h"
-#include "arch/x86/exec/op.h"
+#include "arch/x86/exec/vector.h"
 
 static const struct x86_form *const tables[] = {
-	x86_move_forms,	 x86_arith_forms, x86_control_forms,
-	x86_shift_forms, x86_bit_forms,	  x86_string_forms,
+	x86_move_forms,		x86_arith_forms,
+	x86_control_forms,	x86_shift_forms,
+	x86_bit_forms,		x86_string_forms,
+	x86_vector_move_forms,	x86_vector_shuffle_forms,
+	x86_vector_arith_forms, x86_vector_logic_forms,
+	x86_vector_text_forms,	x86_opmask_forms,
+	x86_float_arith_forms,	x86_float_convert_forms,
+	x86_mxcsr_forms,	x87_forms,
 };
 
 static bool covers(const struct x86_form *form, unsigned int opcode)
@@ -115,11 +121,14 @@ bool x86_bind(const struct x86_cpu *cpu, struct x86_op *op)
 	if (!form)
 		return false;
 
+	op->type = common_branch_type(x86_branch_class(&op->insn));
+	if (form->lanes)
+		return x86_bind_vector(op);
+
 	op->size = operand_size(form, &op->insn);
 	op->src_size = narrow_sizes[form->src] ? narrow_sizes[form->src] : op->size;
 	op->dst = operand_place(&op->insn, form->dst, op->size);
 	op->src = operand_place(&op->insn, form->src, op->src_size);
-	op->type = common_branch_type(x86_branch_class(&op->insn));
 	if (form->src == ONE)
 		op->insn.imm = 1;
 	return true;

@@ -129,6 +129,16 @@ extern const struct x86_form x86_control_forms[];
 extern const struct x86_form x86_move_forms[];
 extern const struct x86_form x86_shift_forms[];
 extern const struct x86_form x86_string_forms[];
+extern const struct x86_form x86_vector_move_forms[];
+extern const struct x86_form x86_vector_shuffle_forms[];
+extern const struct x86_form x86_vector_arith_forms[];
+extern const struct x86_form x86_vector_logic_forms[];
+extern const struct x86_form x86_vector_text_forms[];
+extern const struct x86_form x86_opmask_forms[];
+extern const struct x86_form x86_float_arith_forms[];
+extern const struct x86_form x86_float_convert_forms[];
+extern const struct x86_form x86_mxcsr_forms[];
+extern const struct x86_form x87_forms[];
 
 /* Fill @cpu->forms from the tables, by @cpu->isa. */
 void x86_index_forms(struct x86_cpu *cpu);

@@ -68,13 +68,6 @@ static void shift_double(struct x86_thread *t, const struct x86_op *op)
 			     old >> (bits - count) & 1);
 }
 
-static u64 rotated_right(u64 value, unsigned int count, unsigned int size)
-{
-	unsigned int mask = 8 * size - 1;
-
-	return value >> (count & mask) | value << (-count & mask);
-}
-
 static void finish_rotate(struct x86_thread *t, const struct x86_op *op, u64 old, u64 result,
 			  unsigned int count, bool carry)
 {
@@ -91,7 +84,7 @@ static void rotate(struct x86_thread *t, const struct x86_op *op)
 	unsigned int count = masked_count(op, x86_src(t, op));
 	bool right = op->insn.reg & 1;
 	u64 old = x86_dst(t, op);
-	u64 result = rotated_right(old, right ? count : -count, op->size);
+	u64 result = brt_rotate_right(old, right ? count : -count, op->size);
 
 	finish_rotate(t, op, old, result, count, right ? x86_sign(result, op->size) : result & 1);
 }
@@ -110,7 +103,7 @@ static void rotate_through_carry(struct x86_thread *t, const struct x86_op *op)
 
 static void rorx(struct x86_thread *t, const struct x86_op *op)
 {
-	x86_set_dst(t, op, rotated_right(x86_src(t, op), t->imm, op->size));
+	x86_set_dst(t, op, brt_rotate_right(x86_src(t, op), t->imm, op->size));
 }
 
 /* shlx, sarx and shrx */

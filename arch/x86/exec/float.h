@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* x86's rules around lib/real.h: modes, exception flags and denormal operands. */
+#ifndef BRTYPE_ARCH_X86_EXEC_FLOAT_H
+#define BRTYPE_ARCH_X86_EXEC_FLOAT_H
+
+#include "arch/x86/exec/vector.h"
+#include "lib/real.h"
+
+/* The exceptions, in MXCSR and in the x87 status word alike. */
+#define FP_INVALID    BIT(0)
+#define FP_DENORMAL   BIT(1)
+#define FP_DIVIDE     BIT(2)
+#define FP_OVERFLOW   BIT(3)
+#define FP_UNDERFLOW  BIT(4)
+#define FP_INEXACT    BIT(5)
+#define FP_EXCEPTIONS 0x3f
+
+/* The work of one element; a division or a root costs several times that. */
+#define FLOAT_WORK	2
+#define SLOW_FLOAT_WORK 6
+
+/**
+ * struct x86_float - the operation on one element
+ * @env: its modes and events
+ * @denormal: an operand was denormal
+ * @denormals_are_zero: MXCSR.DAZ
+ */
+struct x86_float {
+	struct brt_fenv env;
+	bool denormal;
+	bool denormals_are_zero;
+};
+
+/* Return the FP_* flags to raise. The stack ends if one is not among @masked. */
+u32 x86_float_exceptions(struct x86_thread *t, const struct x86_float *f, u32 masked);
+
+/* An SSE operation runs from begin to end, which updates MXCSR. */
+struct x86_float x86_float_begin(struct x86_thread *t);
+struct brt_real x86_float_operand(struct x86_float *f, u64 bits, unsigned int size);
+void x86_float_end(struct x86_thread *t, const struct x86_float *f);
+
+/* Pass a NaN operand on as the result. */
+struct brt_real x86_float_quiet(struct x86_float *f, struct brt_real nan);
+
+enum x86_order {
+	X86_GREATER,
+	X86_LESS,
+	X86_EQUAL,
+	X86_UNORDERED,
+};
+
+/* A @signalling comparison is invalid for quiet NaNs too. */
+enum x86_order x86_float_compare(struct x86_float *f, struct brt_real a, struct brt_real b,
+				 bool signalling);
+
+/* ZF, PF and CF, as comiss and fcomi set them. */
+u32 x86_order_flags(enum x86_order order);
+
+/* An integer that does not fit becomes the most negative one, or the largest if unsigned. */
+u64 x86_float_to_integer(struct x86_float *f, struct brt_real x, unsigned int size, bool is_signed);
+
+/* Elements that are masked off raise no exception. */
+#define for_each_active_lane(i, v) \
+	for ((i) = x86_next_active(v, 0); (i) < (v)->count; (i) = x86_next_active(v, (i) + 1))
+
+static inline unsigned int x86_next_active(const struct x86_lanes *v, unsigned int i)
+{
+	return i + __builtin_ctzll(v->active >> i | BIT_ULL(63));
+}
+
+#endif /* BRTYPE_ARCH_X86_EXEC_FLOAT_H */

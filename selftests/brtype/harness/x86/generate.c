@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "arch/x86/exec/flags.h"
+#include "selftests/brtype/harness/random.h"
+#include "selftests/brtype/harness/values.h"
+#include "selftests/brtype/harness/x86/generate.h"
+
+/* Each of the bits is set once in @odds. */
+static u64 rarely(u64 bits, unsigned int odds)
+{
+	return random_below(odds) ? 0 : random_u64() & bits;
+}
+
+static u8 *legacy_prefixes(u8 *code, unsigned int map)
+{
+	static const u8 selectors[] = { 0x66, 0xf3, 0xf2 };
+
+	if (random_below(2))
+		*code++ = selectors[random_below(ARRAY_SIZE(selectors))];
+	if (random_below(2))
+		*code++ = 0x40 | random_below(16);
+	if (map)
+		*code++ = 0x0f;
+	if (map > X86_MAP_0F)
+		*code++ = map == X86_MAP_0F38 ? 0x38 : 0x3a;
+	return code;
+}
+
+/* Unused register fields must be all ones, so most of them are. */
+static u8 *vector_prefix(u8 *code, unsigned int map, bool evex)
+{
+	u8 first = (0xe0 ^ rarely(0xe0, 2)) | map;
+	u8 second = (random_u64() & 0x87) | (0x78 ^ rarely(0x78, 2));
+
+	if (evex) {
+		*code++ = 0x62;
+		*code++ = first | (0x10 ^ rarely(0x10, 2));
+		*code++ = second | 0x04;
+		*code++ = (random_u64() & 0x60) | rarely(0x87, 2) | rarely(0x10, 2) |
+			  (0x08 ^ rarely(0x08, 2));
+	} else if (map == X86_MAP_0F && random_below(2)) {
+		*code++ = 0xc5;
+		*code++ = second;
+	} else {
+		*code++ = 0xc4;
+		*code++ = first;
+		*code++ = second;
+	}
+	return code;
+}
+
+void random_encoding(u8 *code, unsigned int opcode)
+{
+	static const u8 prefixes[] = { 0x66, 0x67, 0xf0, 0xf2, 0xf3, 0x2e, 0x3e, 0x65, 0x48 };
+	unsigned int map = opcode >> 8;
+	unsigned int encoding = map ? random_below(3) : X86_LEGACY;
+
+	random_fill(code, X86_DECODE_WINDOW);
+	while (!random_below(5) && code[X86_MAX_INSN_LEN] % 2)
+		*code++ = prefixes[random_below(ARRAY_SIZE(prefixes))];
+	code = encoding == X86_LEGACY ? legacy_prefixes(code, map) :
+					vector_prefix(code, map, encoding == X86_EVEX);
+	*code++ = opcode;
+	if (!random_below(3))
+		*code |= 0xc0;
+	/* Small immediates: shift counts, predicates. */
+	for (int i = 1; i < 8; i++)
+		code[i] &= random_below(3) ? 0xff : 0x0f;
+}
+
+static void random_x87(struct _fpstate *fp)
+{
+	unsigned int top = random_below(X87_NR_REGS), depth = random_below(4) ? 7 : random_below(9);
+
+	fp->cwd = (0x7f ^ rarely(0x3f, 16)) | (random_u64() & 0xf00) | rarely(0x300, 1);
+	fp->swd = top << X87_TOP_SHIFT | (random_u64() & 0x4700) | rarely(fp->cwd & 0x3f, 4);
+	fp->ftw = (u8)brt_rotate_right(BIT(depth) - 1, -top, 1);
+	for (int i = 0; i < X87_NR_REGS; i++) {
+		unsigned int exponent = random_exponent(15);
+		u64 sig = (u64) !!exponent << 63 | random_fraction() >> 1;
+
+		sig ^= rarely(BIT_ULL(63), 64);
+		memcpy(fp->_st[i].significand, &sig, sizeof(sig));
+		fp->_st[i].exponent = random_below(2) << 15 | exponent;
+	}
+}
+
+void random_machine(struct machine *machine, const struct x86_cpu *cpu, unsigned int elem,
+		    bool floating)
+{
+	struct _fpstate *fp = &machine->legacy;
+
+	random_elements(machine->regs.gpr, sizeof(machine->regs.gpr),
+			1 << max(random_below(6), 2ULL) % 4, false);
+	for (int i = 0; i < X86_NR_GPRS; i++)
+		if (random_below(2))
+			machine->regs.gpr[i] = random_integer(1 << min(random_below(6), 3ULL));
+	machine->regs.flags = 0x202 | (random_u64() & FLAGS_STATUS) | rarely(FLAG_DF, 2);
+
+	random_elements(machine->image, sizeof(machine->image), elem, floating);
+	memset(fp, 0, offsetof(struct _fpstate, _xmm));
+	random_x87(fp);
+	fp->mxcsr = (0x1f80 ^ rarely(0x1f80, 16)) | rarely(0x6000, 2) | rarely(0x8040, 3) |
+		    rarely(0x3f, 8);
+	if (cpu->xstates & BIT(X86_XSTATE_OPMASK))
+		random_elements(machine->image + cpu->xstate_offset[X86_XSTATE_OPMASK],
+				X86_NR_OPMASKS * sizeof(u64), 1 << random_below(4), false);
+	/* A component that is marked as unused counts as zero, whatever the image holds. */
+	machine->image[XSAVE_HEADER] = cpu->xstates & ~rarely(0xfd, 8);
+}
