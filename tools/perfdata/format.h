@@ -55,6 +55,7 @@ enum perfdata_feature {
 	/* u32 count, u32 attr size; then for each: attr, u32 id count, string, u64 ids */
 	PERFDATA_FEATURE_EVENT_DESC = 12,
 	PERFDATA_FEATURE_BRANCH_STACK = 15, /* empty */
+	PERFDATA_FEATURE_AUXTRACE = 18, /* the file offsets of the AUXTRACE records */
 	PERFDATA_FEATURE_DIR_FORMAT = 24, /* u64 version: the records are in files data.N */
 	PERFDATA_FEATURE_COMPRESSED = 27,
 };

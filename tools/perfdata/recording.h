@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A perf.data file, pipe or folder that is open for reading: everything but its records. */
+#ifndef BRTYPE_TOOLS_PERFDATA_RECORDING_H
+#define BRTYPE_TOOLS_PERFDATA_RECORDING_H
+
+#include "tools/container/array.h"
+#include "tools/elf/build_id.h"
+#include "tools/perfdata/event.h"
+#include "tools/perfdata/source.h"
+
+#define PERFDATA_MAX_ATTR_SIZE	  4096 /* the kernel takes no more than a page */
+#define PERFDATA_MAX_SECTION_SIZE (256 << 20) /* of those that are read into memory */
+
+#define PERFDATA_UNKNOWN_END (~0ULL)
+
+/* A run of records. A folder, from perf record --threads, has several. */
+struct perfdata_part {
+	struct source source;
+	u64 start;
+	u64 end; /* PERFDATA_UNKNOWN_END if the records run to the end of the source */
+};
+
+struct perfdata_listed_id;
+
+/**
+ * struct perfdata_recording - an open recording
+ * @name: for messages
+ * @parts: the first also holds the header
+ * @big_endian: the writer's byte order
+ * @pipe_format: there are no sections. The records tell of the events and features.
+ * @unfinished: the writer never completed the header, so there are no features
+ * @has_all_features: it is a file, and every feature that its header names is there
+ * @header: a file's header, in this machine's byte order
+ * @features: where a file's features are, by number; the offset of a missing one is 0
+ * @events: the events that are known so far
+ * @arch: the recording machine's CPU as uname names it, or NULL
+ * @build_ids: by path
+ */
+struct perfdata_recording {
+	const char *name;
+	ARRAY_OF(struct perfdata_part) parts;
+	bool big_endian;
+	bool pipe_format;
+	bool unfinished;
+	bool has_all_features;
+	struct perfdata_file_header header;
+	struct perfdata_section features[PERFDATA_FEATURE_BITS];
+	struct perfdata_events events;
+	char *arch;
+	struct perfdata_listed_id *build_ids;
+};
+
+/* @path is "-" for standard input. Return 0, or a negative errno after a message. */
+int perfdata_recording__open(struct perfdata_recording *recording, const char *path);
+void perfdata_recording__close(struct perfdata_recording *recording);
+
+/* Return a copy of a section for the caller to free, or NULL if it is cut off or too large. */
+u8 *perfdata_recording__load(struct perfdata_recording *recording, struct perfdata_section section);
+
+struct perfdata_section perfdata_section__load(const u8 *bytes, bool big_endian);
+
+#endif /* BRTYPE_TOOLS_PERFDATA_RECORDING_H */

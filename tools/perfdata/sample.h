@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sample records and their branch entries. */
+#ifndef BRTYPE_TOOLS_PERFDATA_SAMPLE_H
+#define BRTYPE_TOOLS_PERFDATA_SAMPLE_H
+
+#include "tools/perfdata/event.h"
+#include "tools/perfdata/record.h"
+
+#define PERFDATA_ENTRY_SIZE (3 * sizeof(u64))
+
+/* A record's 16-bit size allows no more. */
+#define PERFDATA_MAX_DEPTH (PERFDATA_RECORD_MAX / PERFDATA_ENTRY_SIZE)
+
+/**
+ * struct perfdata_sample - the fields of a sample that brtype uses
+ * @event: what was sampled
+ * @ip: 0 if it was not recorded
+ * @time: 0 if it was not recorded
+ * @period: the sample's own, or else the event's
+ * @pid: 0 if it was not recorded
+ * @tid: 0 if it was not recorded
+ * @nr_entries: the depth of the branch stack
+ * @entries: the stack, newest first, inside the record
+ * @big_endian: the byte order of @entries
+ * @surplus: how many bytes follow the last field
+ */
+struct perfdata_sample {
+	const struct perfdata_event *event;
+	u64 ip;
+	u64 time;
+	u64 period;
+	u32 pid;
+	u32 tid;
+	u32 nr_entries;
+	const u8 *entries;
+	bool big_endian;
+	size_t surplus;
+};
+
+/* The bit-fields of an entry's flags: how many bits come before each, and its width */
+#define ENTRY_MISPRED	0, 1
+#define ENTRY_PREDICTED 1, 1
+#define ENTRY_IN_TX	2, 1
+#define ENTRY_ABORT	3, 1
+#define ENTRY_CYCLES	4, 16
+#define ENTRY_TYPE	20, 4
+#define ENTRY_SPEC	24, 2
+#define ENTRY_NEW_TYPE	26, 4
+#define ENTRY_PRIV	30, 3
+#define ENTRY_NOT_TAKEN 33, 1 /* perf's own, in stacks that it makes from a trace */
+#define ENTRY_RESERVED	34, 30
+
+struct perfdata_entry {
+	u64 from;
+	u64 to;
+	u64 flags;
+	bool big_endian;
+};
+
+static inline struct perfdata_entry perfdata_sample__entry(const struct perfdata_sample *sample,
+							   unsigned int index)
+{
+	const u8 *at = sample->entries + index * PERFDATA_ENTRY_SIZE;
+	bool big_endian = sample->big_endian;
+
+	return (struct perfdata_entry){ load64(at, big_endian), load64(at + 8, big_endian),
+					load64(at + 16, big_endian), big_endian };
+}
+
+/* Call it with one of the ENTRY_* pairs. */
+static inline unsigned int perfdata_entry__field(const struct perfdata_entry *entry,
+						 unsigned int before, unsigned int width)
+{
+	return bitfield(entry->flags, before, width, entry->big_endian);
+}
+
+/* Give a type to the untyped entry whose bytes are at @entry. */
+void perfdata_entry__set_type(u8 *entry, unsigned int type, bool big_endian);
+
+/* Return NULL, or what is wrong with the record. */
+const char *perfdata_sample__parse(struct perfdata_sample *sample,
+				   const struct perfdata_events *events,
+				   const struct perfdata_record *record);
+
+/* The time in the sample_id at the end of any other record of the kernel's, or 0. */
+u64 perfdata_sample_id__time(const struct perfdata_events *events,
+			     const struct perfdata_record *record);
+
+#endif /* BRTYPE_TOOLS_PERFDATA_SAMPLE_H */
