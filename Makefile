@@ -14,13 +14,13 @@ endif
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES := libdw libelf libzstd json-c
+LIBRARIES := libdw libelf libzstd json-c zlib
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D__SANE_USERSPACE_TYPES__ \
 	-I. -fno-strict-aliasing \
 	$(WARNINGS) $(if $(WERROR),-Werror) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-ALL_LDLIBS = -Wl,--as-needed $(LIBRARY_LIBS) -lm -pthread $(LDLIBS)
+ALL_LDLIBS = -Wl,--as-needed $(LIBRARY_LIBS) -liberty -lm -pthread $(LDLIBS)
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
 
