@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "tools/diag/message.h"
+#include "tools/session/binary.h"
+
+#define DELETED " (deleted)"
+
+bool binary_path__is_anonymous(const char *path)
+{
+	static const char *const patterns[] = {
+		"//anon", "/anon_hugepage*", "/dev/zero*", "/memfd:*", "/SYSV*", "\\[*]", "",
+	};
+	size_t i;
+
+	if (!strcmp(path, VDSO_PATH))
+		return false;
+	for (i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], path, 0))
+			return true;
+	return false;
+}
+
+/* Take @image, if it is the recorded build. */
+static bool try_image(struct binary *binary, struct image *image)
+{
+	if (!image)
+		return false;
+	if (!binary->build_id.size || build_id__equal(&binary->build_id, &image->build_id)) {
+		binary->image = image;
+		binary->state = image->cpu ? BINARY_FOUND : BINARY_OTHER_CPU;
+		binary->in_doubt = image->cpu && !binary->build_id.size;
+		return true;
+	}
+	if (!binary->refused) {
+		binary->refused = xstrdup(image->path);
+		binary->state = BINARY_OTHER_BUILD;
+	}
+	image__close(image);
+	return false;
+}
+
+/* Frees @path. */
+static bool try_path(struct binary *binary, char *path)
+{
+	struct image *image;
+	int err = image__open(path, &image);
+
+	if (!err && !image->segments.nr) {
+		image__close(image);
+		image = NULL;
+		err = -ENOEXEC;
+	}
+	if (err && err != -ENOENT && err != -ENOTDIR && !binary->refused) {
+		binary->refused = xstrdup(path);
+		binary->state = BINARY_UNREADABLE;
+	}
+	free(path);
+	return try_image(binary, image);
+}
+
+/* Only a build-id can tell that a file from another place is the same. */
+static bool try_elsewhere(struct binary *binary)
+{
+	const struct debug_dirs *dirs = binary->dirs;
+	const struct build_id *id = &binary->build_id;
+	const char *name = binary__name(binary);
+	int len = strlen(binary->path);
+
+	if (!fnmatch("*" DELETED, binary->path, 0) &&
+	    try_path(binary,
+		     xasprintf("%s%.*s", dirs->root, len - (int)strlen(DELETED), binary->path)))
+		return true;
+	/* Before Linux 4.8, the cache's link led to the file itself. */
+	return try_path(binary, build_id__path(id, dirs->cache, "/elf")) ||
+	       try_path(binary, build_id__path(id, dirs->cache, "")) ||
+	       (dirs->root[0] && try_path(binary, xasprintf("%s/%s", dirs->root, name)));
+}
+
+/* Ours will do if this is the kernel that made the recording. That it is not needs no warning. */
+static void try_vdso(struct binary *binary)
+{
+	if (!try_path(binary, build_id__path(&binary->build_id, binary->dirs->cache, "/vdso")) &&
+	    !try_image(binary, image__open_vdso()))
+		binary->state = BINARY_MISSING;
+}
+
+static void find_file(struct binary *binary)
+{
+	const char *root = binary->dirs->root, *path = binary->path;
+	bool is_vdso = !strcmp(path, VDSO_PATH);
+
+	binary->state = BINARY_MISSING;
+	if (!is_vdso &&
+	    try_path(binary, xasprintf("%s%s%s", root, root[0] && path[0] != '/' ? "/" : "", path)))
+		return;
+	if (binary->build_id.size && is_vdso)
+		try_vdso(binary);
+	else if (binary->build_id.size)
+		try_elsewhere(binary);
+}
+
+struct binary *binaries__get(struct binaries *binaries, const char *path, const struct build_id *id,
+			     bool kernel)
+{
+	struct build_id padded = id ? *id : (struct build_id){};
+	char hex[BUILD_ID_HEX_SIZE], *key;
+	struct binary *binary;
+
+	padded.size = BUILD_ID_MAX;
+	key = xasprintf("%d%s%s", kernel, build_id__format(&padded, hex), path);
+	HASH_FIND_STR(binaries->table, key, binary);
+	if (binary) {
+		free(key);
+		return binary;
+	}
+
+	binary = xcalloc(1, sizeof(*binary));
+	*binary = (struct binary){ .path = xstrdup(path),
+				   .index = binaries->all.nr,
+				   .dirs = &binaries->dirs,
+				   .key = key };
+	if (id)
+		binary->build_id = *id;
+	HASH_ADD_KEYPTR(hh, binaries->table, key, strlen(key), binary);
+	array__push(&binaries->all, binary);
+
+	if (kernel)
+		binary->state = BINARY_KERNEL;
+	else if (binary_path__is_anonymous(path))
+		binary->state = BINARY_ANONYMOUS;
+	else
+		find_file(binary);
+	return binary;
+}
+
+static void close_file(struct binary *binary)
+{
+	symbols__exit(&binary->symbols);
+	debug_info__delete(binary->debug_info);
+	image__close(binary->image);
+	binary->symbols = (struct symbols){};
+	binary->debug_info = NULL;
+	binary->image = NULL;
+}
+
+void binary__refuse(struct binary *binary)
+{
+	free(binary->refused);
+	binary->refused = xstrdup(binary->image->path);
+	binary->state = BINARY_MISFIT;
+	close_file(binary);
+}
+
+/* As in perf, --symfs moves the cache too. */
+static char *cache_dir(const char *symfs)
+{
+	const char *dir = getenv("PERF_BUILDID_DIR");
+
+	if (dir && dir[0])
+		return xstrdup(dir);
+	return xasprintf("%s/.debug", symfs ?: getenv("HOME") ?: ".");
+}
+
+int binaries__init(struct binaries *binaries, const char *symfs)
+{
+	struct stat st;
+
+	if (symfs && (stat(symfs, &st) || !S_ISDIR(st.st_mode))) {
+		pr_err("--symfs %s is not a folder; name the one that stands for the recording machine's root",
+		       symfs);
+		return -ENOTDIR;
+	}
+	*binaries = (struct binaries){ .cache = cache_dir(symfs) };
+	binaries->dirs = (struct debug_dirs){ .root = symfs ?: "", .cache = binaries->cache };
+	binaries->unmapped = binaries__get(binaries, "[unknown]", NULL, false);
+	binaries->unmapped->state = BINARY_UNMAPPED;
+	binaries->kernel = binaries__get(binaries, "[kernel.kallsyms]", NULL, true);
+	return 0;
+}
+
+static void binary__delete(struct binary *binary)
+{
+	close_file(binary);
+	free(binary->refused);
+	free(binary->path);
+	free(binary->key);
+	free(binary);
+}
+
+void binaries__exit(struct binaries *binaries)
+{
+	HASH_DESTROY(binaries->table, binary__delete);
+	free(binaries->all.at);
+	free(binaries->cache);
+}
+
+const char *binary__name(const struct binary *binary)
+{
+	return binary->state == BINARY_ANONYMOUS ? binary->path : basename(binary->path);
+}
+
+#define USE_SYMFS "copy the recorded file under a folder, and name that with --symfs"
+
+char *binary__explain(const struct binary *binary)
+{
+	char hex[BUILD_ID_HEX_SIZE];
+
+	switch (binary->state) {
+	case BINARY_MISSING:
+		if (!strcmp(binary->path, VDSO_PATH))
+			return xstrdup(
+				VDSO_PATH
+				" is not this kernel's; bring it from the recording machine with 'perf archive'");
+		return xasprintf("%s was not found; " USE_SYMFS, binary->path);
+	case BINARY_UNREADABLE:
+		return xasprintf("%s is not a readable ELF file with code; " USE_SYMFS,
+				 binary->refused);
+	case BINARY_OTHER_BUILD:
+		return xasprintf(
+			"%s is another build, without the recorded build-id %s; " USE_SYMFS,
+			binary->refused, build_id__format(&binary->build_id, hex));
+	case BINARY_MISFIT:
+		return xasprintf(
+			"%s does not fit the recording, which has no build-id for it; " USE_SYMFS,
+			binary->refused);
+	case BINARY_OTHER_CPU:
+		return xasprintf("%s is not for x86, arm64, powerpc or s390", binary->path);
+	case BINARY_ANONYMOUS:
+		return xasprintf("%s is code that no file holds, such as a JIT compiler's",
+				 binary->path);
+	case BINARY_KERNEL:
+		return xasprintf("%s is kernel code, which is patched at run time and is not read",
+				 binary__name(binary));
+	case BINARY_UNMAPPED:
+		return xstrdup("the recording has no mapping for the address");
+	default:
+		return xasprintf("%s has no such branch at the address", binary->path);
+	}
+}
+
+struct symbols *binary__symbols(struct binary *binary)
+{
+	if (!binary->image)
+		return NULL;
+	if (!binary->debug_info) {
+		binary->debug_info = debug_info__new(binary->image, binary->dirs);
+		symbols__load(&binary->symbols, binary->debug_info);
+	}
+	return &binary->symbols;
+}
+
+static const struct extent *place__segment(struct place place)
+{
+	const struct image *image = place.binary->image;
+
+	return image ? image__segment_at_offset(image, place.offset) : NULL;
+}
+
+const struct extent *place__code(struct place place)
+{
+	return place.binary->state == BINARY_FOUND ? place__segment(place) : NULL;
+}
+
+u64 place__address(struct place place)
+{
+	const struct extent *segment = place__segment(place);
+
+	return segment ? extent__address(segment, place.offset) : place.offset;
+}
+
+struct symbol *place__symbol(struct place place)
+{
+	if (!place__segment(place))
+		return NULL;
+	return symbols__find(binary__symbols(place.binary), place__address(place));
+}
+
+char *place__describe(struct place place)
+{
+	struct symbol *symbol = place__symbol(place);
+	u64 address = place__address(place);
+
+	if (!symbol)
+		return xasprintf("0x%llx", address);
+	if (address == symbol->start)
+		return xstrdup(symbol__name(symbol));
+	return xasprintf("%s+0x%llx", symbol__name(symbol), address - symbol->start);
+}

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The binaries that recordings name, and the files that stand for them on this machine. */
+#ifndef BRTYPE_TOOLS_SESSION_BINARY_H
+#define BRTYPE_TOOLS_SESSION_BINARY_H
+
+#include "tools/container/hash.h"
+#include "tools/elf/symbols.h"
+
+enum binary_state {
+	BINARY_FOUND,
+	BINARY_MISSING,
+	BINARY_UNREADABLE,
+	BINARY_OTHER_BUILD, /* the file's build-id is not the recorded one */
+	BINARY_MISFIT, /* no build-id was recorded, and the file does not fit the recording */
+	BINARY_OTHER_CPU, /* it has symbols, but brtype cannot classify its code */
+	BINARY_ANONYMOUS, /* code that was made at run time */
+	BINARY_KERNEL,
+	BINARY_UNMAPPED,
+};
+
+/**
+ * struct binary - what a recording had mapped
+ * @path: on the recording machine
+ * @build_id: the recorded one, or empty
+ * @index: its place in struct binaries
+ * @state: whether its code can be read, and if not, why
+ * @in_doubt: it was found with no build-id to go by, and nothing has yet shown it to fit
+ * @image: NULL unless it is BINARY_FOUND or BINARY_OTHER_CPU
+ * @refused: the path of the file that was found and not used
+ * @dirs: where to look for its debug file
+ * @debug_info: made on first use
+ * @symbols: loaded with @debug_info
+ * @key: of the hash table
+ * @hh: of the hash table
+ */
+struct binary {
+	char *path;
+	struct build_id build_id;
+	u32 index;
+	enum binary_state state;
+	bool in_doubt;
+	struct image *image;
+	char *refused;
+	const struct debug_dirs *dirs;
+	struct debug_info *debug_info;
+	struct symbols symbols;
+	char *key;
+	UT_hash_handle hh;
+};
+
+/* One path with one build-id is one binary, in however many processes and recordings. */
+struct binaries {
+	struct debug_dirs dirs;
+	char *cache;
+	struct binary *table;
+	ARRAY_OF(struct binary *) all;
+	struct binary *unmapped;
+	struct binary *kernel;
+};
+
+/* @offset is in the binary's file. Where there is no file, it is the address. */
+struct place {
+	struct binary *binary;
+	u64 offset;
+};
+
+/* @symfs is the recording machine's root, or NULL. Return 0, or -ENOTDIR after a message. */
+int binaries__init(struct binaries *binaries, const char *symfs);
+void binaries__exit(struct binaries *binaries);
+
+/* Return the binary, and look for its file if it is new. @id may be NULL. */
+struct binary *binaries__get(struct binaries *binaries, const char *path, const struct build_id *id,
+			     bool kernel);
+
+/* Stop using a file that is in doubt. */
+void binary__refuse(struct binary *binary);
+
+/* Whether a mapping's name is no file's. */
+bool binary_path__is_anonymous(const char *path);
+
+/* The last part of the path */
+const char *binary__name(const struct binary *binary);
+
+/* Say why its code cannot be read, and what to do. The caller frees the text. */
+char *binary__explain(const struct binary *binary);
+
+/* Return NULL if there is no image. */
+struct symbols *binary__symbols(struct binary *binary);
+
+/* The segment that holds a place, if its instructions can be classified; otherwise NULL. */
+const struct extent *place__code(struct place place);
+
+/* The linker's address for a place, or without a file the offset. */
+u64 place__address(struct place place);
+
+static inline int place__compare(struct place a, struct place b)
+{
+	return COMPARE(a.binary->index, b.binary->index) ?: COMPARE(a.offset, b.offset);
+}
+
+/* Return NULL if no function holds the place. */
+struct symbol *place__symbol(struct place place);
+
+/* "FUNCTION+0xOFFSET" or "0xADDRESS", for the caller to free. */
+char *place__describe(struct place place);
+
+#endif /* BRTYPE_TOOLS_SESSION_BINARY_H */

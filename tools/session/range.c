@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/session/range.h"
+
+/* A stack of user branches has no entry for a trip into the kernel, which comes back. */
+static bool can_pass(const struct brt_insn *insn, u64 ip)
+{
+	return !insn->branch || insn->conditional || insn->type == PERF_BR_SYSCALL ||
+	       insn->type == PERF_BR_UNKNOWN || (insn->direct && insn->target == ip + insn->len);
+}
+
+enum range_verdict range__judge(struct place first, struct place last)
+{
+	const struct extent *code = place__code(first);
+	struct brt_insn insn;
+	u64 offset;
+
+	if (first.binary != last.binary)
+		return RANGE_SPLIT;
+	if (first.offset > last.offset)
+		return RANGE_BACKWARD;
+	if (!code || code != place__code(last) || last.offset - first.offset > RANGE_MAX_DECODED)
+		return RANGE_NO_CODE;
+
+	for (offset = first.offset; offset < last.offset; offset += insn.len) {
+		u64 ip = extent__address(code, offset);
+
+		if (image__classify(first.binary->image, code, offset, ip, &insn))
+			return RANGE_OFF_BOUNDARY;
+		if (!can_pass(&insn, ip))
+			return RANGE_PASSES_BRANCH;
+	}
+	if (offset != last.offset || offset % first.binary->image->cpu->alignment)
+		return RANGE_OFF_BOUNDARY;
+	return RANGE_POSSIBLE;
+}
+
+const char *range_verdict__reason(enum range_verdict verdict)
+{
+	switch (verdict) {
+	case RANGE_SPLIT:
+		return "its ends are in different binaries";
+	case RANGE_BACKWARD:
+		return "it runs backward";
+	case RANGE_OFF_BOUNDARY:
+		return "its instructions do not lead from one end to the other";
+	default:
+		return "it passes a branch that is always taken";
+	}
+}
