@@ -19,6 +19,9 @@ static int cmd_help(int argc, char **argv);
 
 static const struct command commands[] = {
 	{ "record", cmd_record, "record a program's branches into perf.data" },
+	{ "report", cmd_report, "show the mix of types, hot branches and indirect targets" },
+	{ "inject", cmd_inject, "add branch types to a recording" },
+	{ "scan", cmd_scan, "list the branch instructions of an ELF file" },
 	{ "help", cmd_help, "show this list, or a command's options" },
 };
 

@@ -13,11 +13,15 @@
 static void usage(void)
 {
 	fputs("Usage: brtype-check\n"
+	      "       brtype-check [--symfs DIR] FILE\n"
 	      "       brtype-check --verify [OPTION]... [--] COMMAND...\n"
 	      "       brtype-check --version\n"
 	      "\n"
 	      "With no argument, test the branch stacks that this machine gives to perf, or say\n"
 	      "what is missing. Results are in KTAP.\n"
+	      "\n"
+	      "With FILE, or - for a pipe, test a recording: its format, its entries' values,\n"
+	      "and that they agree with the binaries, which --symfs looks for under DIR.\n"
 	      "\n"
 	      "With --verify, compare the look-ahead with the single-stepped CPU on COMMAND;\n"
 	      "see 'brtype-check --verify --help'.\n"
@@ -31,17 +35,25 @@ static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "help", no_argument, NULL, 'h' },
+		{ "symfs", required_argument, NULL, 's' },
 		{ "version", no_argument, NULL, 'V' },
 		{},
 	};
+	const char *symfs = NULL;
+	int option;
 
 	if (argc > 1 && !strcmp(argv[1], "--verify"))
 		return check_verify(argc - 1, argv + 1);
 
 	opterr = 0;
-	switch (getopt_long(argc, argv, "+h", options, NULL)) {
+	while ((option = getopt_long(argc, argv, ":h", options, NULL)) == 's')
+		symfs = optarg;
+	switch (option) {
 	case -1:
 		break;
+	case ':':
+		pr_err("option '--symfs' needs a folder; see 'brtype-check --help'");
+		return CHECK_EXIT_USAGE;
 	case 'h':
 		usage();
 		return EXIT_SUCCESS;
@@ -49,13 +61,15 @@ static int run(int argc, char **argv)
 		puts("brtype-check " BRTYPE_VERSION);
 		return EXIT_SUCCESS;
 	default:
-		pr_err("unknown option '%s'; see 'brtype-check --help'", argv[1]);
+		pr_err("unknown option '%s'; see 'brtype-check --help'", argv[max(optind - 1, 1)]);
 		return CHECK_EXIT_USAGE;
 	}
 
-	if (optind == argc)
+	if (optind == argc && !symfs)
 		return check_live();
-	pr_err("unexpected argument '%s'; see 'brtype-check --help'", argv[optind]);
+	if (optind == argc - 1)
+		return check_file(argv[optind], symfs);
+	pr_err("name one recording; see 'brtype-check --help'");
 	return CHECK_EXIT_USAGE;
 }
 

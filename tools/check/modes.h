@@ -7,6 +7,9 @@
 
 int check_live(void);
 
+/* @symfs may be NULL. */
+int check_file(const char *path, const char *symfs);
+
 /* @argv[0] is "--verify". */
 int check_verify(int argc, char **argv);
 

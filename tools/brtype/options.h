@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that the commands which read recordings have in common. */
+#ifndef BRTYPE_TOOLS_BRTYPE_OPTIONS_H
+#define BRTYPE_TOOLS_BRTYPE_OPTIONS_H
+
+#include <getopt.h>
+
+#include "tools/profile/profile.h"
+
+enum {
+	OPTION_SYMFS = 0x100,
+	OPTION_PERCENT_TYPE,
+	OPTION_STDIO,
+	OPTION_OWN, /* the first that a command may use */
+};
+
+/* clang-format off */
+#define INPUT_OPTIONS						\
+	{ "input", required_argument, NULL, 'i' },		\
+	{ "symfs", required_argument, NULL, OPTION_SYMFS },	\
+	{ "help", no_argument, NULL, 'h' }
+
+#define VIEW_OPTIONS								\
+	INPUT_OPTIONS,								\
+	{ "dsos", required_argument, NULL, 'd' },				\
+	{ "percent-type", required_argument, NULL, OPTION_PERCENT_TYPE },	\
+	{ "stdio", no_argument, NULL, OPTION_STDIO }
+/* clang-format on */
+
+#define SYMFS_HELP "      --symfs DIR          look for binaries under DIR, not under /\n"
+
+#define VIEW_HELP                                                                                \
+	"  -i, --input FILE         default perf.data, - for a pipe; several merge\n" SYMFS_HELP \
+	"  -d, --dsos LIST          only these binaries, by path or by name\n"                   \
+	"      --percent-type TYPE  local-period (default), global-period, local-hits\n"         \
+	"                           or global-hits\n"
+
+struct common_options {
+	ARRAY_OF(const char *) inputs;
+	const char *symfs;
+	char *binaries;
+	struct percent_type percent_type;
+	bool stdio;
+};
+
+/**
+ * struct command_line - how to read a command's arguments
+ * @usage: the text for --help
+ * @letters: for getopt, starting with ":"
+ * @options: likewise
+ * @take: take in one of the command's own; return 0, or -EINVAL after a message
+ * @max_arguments: how many may follow the options
+ */
+struct command_line {
+	const char *usage;
+	const char *letters;
+	const struct option *options;
+	int (*take)(void *own, int option);
+	int max_arguments;
+};
+
+#define COMMAND_GO_ON (-1)
+
+/* Return COMMAND_GO_ON with optind at the arguments, or else the exit status. */
+int command_line__parse(const struct command_line *line, int argc, char **argv,
+			struct common_options *common, void *own);
+
+/* Add @more to a list with commas, which may be NULL and which the caller frees. */
+void option_list__append(char **list, const char *more);
+
+/* Read all the inputs. Return 0, or a negative errno after a message and with nothing to free. */
+int common_options__load(const struct common_options *common, struct profile *profile,
+			 bool with_code);
+
+void common_options__exit(struct common_options *common);
+
+#endif /* BRTYPE_TOOLS_BRTYPE_OPTIONS_H */

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/audit/audit.h"
+#include "tools/check/modes.h"
+
+int check_file(const char *path, const char *symfs)
+{
+	struct binaries binaries;
+	int status;
+
+	if (binaries__init(&binaries, symfs))
+		return CHECK_EXIT_USAGE;
+	status = audit__run(path, &binaries);
+	binaries__exit(&binaries);
+	return status < 0 ? CHECK_EXIT_USAGE : status;
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Counts by pair of places. This is the inner loop of every command that reads
+ * a recording, hence an open-addressed table with a lookup that is inlined.
+ */
+#ifndef BRTYPE_TOOLS_PROFILE_TALLY_H
+#define BRTYPE_TOOLS_PROFILE_TALLY_H
+
+#include "tools/profile/weight.h"
+#include "tools/session/binary.h"
+
+#define TALLY_INDEX_BITS 24 /* for each binary; more than a recording can have mappings */
+
+/* @tag holds the binaries' indexes, and a kind that the caller chooses. */
+struct tally_key {
+	u64 from;
+	u64 to;
+	u64 tag;
+};
+
+/* @note is the caller's. A new item has no hits. */
+struct tally_item {
+	struct tally_key key;
+	struct weight weight;
+	u32 note;
+};
+
+/* A zeroed one is empty. @slots hold 0, or 1 more than an index into @items. */
+struct tally {
+	ARRAY_OF(struct tally_item) items;
+	u32 *slots;
+	unsigned int slot_bits;
+};
+
+struct tally_item *tally__insert(struct tally *tally, struct tally_key key);
+void tally__exit(struct tally *tally);
+
+static inline size_t tally__first_slot(const struct tally *tally, struct tally_key key)
+{
+	u64 hash = key.from * 0x9e3779b97f4a7c15 + key.to * 0xc2b2ae3d27d4eb4f +
+		   key.tag * 0x165667b19e3779f9;
+
+	return hash >> (64 - tally->slot_bits);
+}
+
+static inline size_t tally__next_slot(const struct tally *tally, size_t slot)
+{
+	return (slot + 1) & (BIT(tally->slot_bits) - 1);
+}
+
+/* Find or add an item. It moves when another is added. */
+static inline struct tally_item *tally__get(struct tally *tally, struct place from, struct place to,
+					    u16 kind)
+{
+	struct tally_key key = { from.offset, to.offset,
+				 ((u64)kind << TALLY_INDEX_BITS | from.binary->index)
+						 << TALLY_INDEX_BITS |
+					 to.binary->index };
+	size_t slot;
+
+	if (unlikely(!tally->slots))
+		return tally__insert(tally, key);
+	for (slot = tally__first_slot(tally, key); tally->slots[slot];
+	     slot = tally__next_slot(tally, slot)) {
+		struct tally_item *item = &tally->items.at[tally->slots[slot] - 1];
+
+		if (item->key.from == key.from && item->key.to == key.to &&
+		    item->key.tag == key.tag)
+			return item;
+	}
+	return tally__insert(tally, key);
+}
+
+struct place tally_item__from(const struct tally_item *item, const struct binaries *binaries);
+struct place tally_item__to(const struct tally_item *item, const struct binaries *binaries);
+
+static inline u16 tally_item__kind(const struct tally_item *item)
+{
+	return item->key.tag >> 2 * TALLY_INDEX_BITS;
+}
+
+#endif /* BRTYPE_TOOLS_PROFILE_TALLY_H */
