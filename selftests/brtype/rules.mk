@@ -9,13 +9,21 @@ T := selftests/brtype
 HARNESS_SRCS := $(call sources,$T/harness)
 UNIT_SRCS := $(call sources,$T/unit)
 PROGRAM_SRCS := $(call sources,$T/programs $T/bench)
-TEST_SRCS := $(HARNESS_SRCS) $(UNIT_SRCS) $(PROGRAM_SRCS)
+PRELOAD_SRCS := $(call sources,$T/preload)
+TEST_SRCS := $(PRELOAD_SRCS) $(HARNESS_SRCS) $(UNIT_SRCS) $(PROGRAM_SRCS)
 
 binaries = $(patsubst $T/%.c,$O/selftests/%,$1)
 
 $O/libharness.a: $(call objects,$(HARNESS_SRCS))
 
 $O/selftests/%: $O/obj/$T/%.o $O/libharness.a $(ARCHIVES)
+	$(link)
+
+# preload/ holds libraries that the benchmarks load into other programs.
+PRELOADS := $(addsuffix .so,$(call binaries,$(PRELOAD_SRCS)))
+
+$O/selftests/%.so: LDFLAGS += -shared -Wl,--exclude-libs=ALL,-z,now
+$O/selftests/%.so: $O/obj/$T/%.o $O/libharness.a $(ARCHIVES)
 	$(link)
 
 $O/selftests/unit/x86/%: LDLIBS += -lZydis
@@ -36,5 +44,5 @@ test-native: selftests
 # One at a time, so that each has the machine to itself.
 BENCHES ?= $(basename $(notdir $(wildcard $T/bench/*.sh)))
 bench:
-	+@$(call with_packages,build test bench,selftests)
+	+@$(call with_packages,build test bench,selftests $(PRELOADS))
 	@for name in $(BENCHES); do BUILD=$(abspath $O) $T/bench/$$name.sh || exit; done

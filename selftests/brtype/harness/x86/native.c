@@ -48,6 +48,14 @@ static void enter(int signal, siginfo_t *info, void *context)
 	copy_image((u8 *)frame->fpregs, current->image);
 }
 
+void native_read_frame(const mcontext_t *frame, struct x86_regs *regs)
+{
+	for (int i = 0; i < X86_NR_GPRS; i++)
+		regs->gpr[i] = frame->gregs[greg_of[i]];
+	regs->ip = frame->gregs[REG_RIP];
+	regs->flags = frame->gregs[REG_EFL] & ~TRAP_FLAG;
+}
+
 static void leave(int signal, siginfo_t *info, void *context)
 {
 	const mcontext_t *frame = &((ucontext_t *)context)->uc_mcontext;
@@ -55,10 +63,7 @@ static void leave(int signal, siginfo_t *info, void *context)
 	/* A fault of the test itself. */
 	if (!current)
 		__builtin_abort();
-	for (int i = 0; i < X86_NR_GPRS; i++)
-		current->regs.gpr[i] = frame->gregs[greg_of[i]];
-	current->regs.ip = frame->gregs[REG_RIP];
-	current->regs.flags = frame->gregs[REG_EFL] & ~TRAP_FLAG;
+	native_read_frame(frame, &current->regs);
 	copy_image(current->image, (u8 *)frame->fpregs);
 	current = NULL;
 	siglongjmp(caller, signal);

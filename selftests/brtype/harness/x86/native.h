@@ -19,6 +19,9 @@ struct machine {
 
 void native_init(const struct x86_cpu *cpu);
 
+/* Take all but the segment bases from a signal frame. */
+void native_read_frame(const mcontext_t *frame, struct x86_regs *regs);
+
 /*
  * Run until a signal, which @step raises after one instruction. Return the
  * signal, and leave the state at that point in @machine.

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Preloaded into a real program, this times look-aheads the way the module runs
+ * them: at a timer tick, on the program's own CPU and pages, with the caches and
+ * branch predictors as the program left them.
+ *
+ * Each tick adds "STOP NANOSECONDS INSTRUCTIONS BRANCHES" to the file TICKS_FILE.
+ * TICKS_HZ is the rate.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "arch/x86/classify.h"
+#include "selftests/brtype/harness/x86/native.h"
+#include "tools/trace/clock.h"
+
+/* Counting warms the decoder for the next tick, so it is rare, and the others report 0. */
+#define COUNTING_PERIOD 16
+
+static struct x86_cpu cpu;
+static struct x86_thread thread;
+static struct brt_filter filter;
+static struct brt_stack stack;
+static const void *frame_image;
+static unsigned int ticks;
+static int output;
+
+/* The look-ahead touches only what the program is about to, and that is there. */
+static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access)
+{
+	return (const u8 *)addr;
+}
+
+static const void *vector_state(struct brt_reader *reader)
+{
+	return frame_image;
+}
+
+/* The branch instructions on the stack's path, taken or not. */
+static unsigned int count_branches(u64 ip)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = stack.nr; i--; ip = stack.entries[i].to) {
+		struct brt_insn insn;
+
+		for (; ip <= stack.entries[i].from; ip += insn.len) {
+			if (x86_64_classify((const u8 *)ip, stack.entries[i].from - ip + 1, ip,
+					    &insn))
+				break;
+			count += insn.branch && ip != stack.entries[i].from;
+		}
+		count++;
+	}
+	return count;
+}
+
+static void tick(int signal, siginfo_t *info, void *context)
+{
+	static struct brt_reader reader = { map, vector_state };
+	const mcontext_t *frame = &((ucontext_t *)context)->uc_mcontext;
+	struct x86_regs regs = { .fs_base = (u64)__builtin_thread_pointer() };
+	u64 start, end;
+	char line[80];
+	int len;
+
+	native_read_frame(frame, &regs);
+	frame_image = frame->fpregs;
+
+	clock__now(); /* to warm it */
+	start = clock__now();
+	x86_thread_init(&thread, &cpu, &regs, &reader);
+	brt_lookahead(&thread.base, &filter, BRTYPE_DEPTH_DEFAULT, &stack);
+	end = clock__now();
+
+	len = snprintf(line, sizeof(line), "%s %llu %u %u\n", brt_stop_name(stack.stop),
+		       end - start, thread.base.insns,
+		       ticks++ % COUNTING_PERIOD ? 0 : count_branches(regs.ip));
+	if (write(output, line, len) != len)
+		abort();
+}
+
+static __attribute__((constructor)) void start_ticks(void)
+{
+	static u8 handler_stack[1 << 17];
+	struct sigaction action = { .sa_sigaction = tick,
+				    .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK };
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
+				  .sigev_signo = SIGURG,
+				  ._sigev_un._tid = gettid() };
+	const char *file = getenv("TICKS_FILE"), *hz = getenv("TICKS_HZ");
+	struct timespec period = {};
+	timer_t timer;
+
+	if (!file || !hz)
+		return;
+	period.tv_nsec = NSEC_PER_SEC / strtoul(hz, NULL, 10);
+	x86_cpu_probe(&cpu);
+	brt_filter_init(&filter,
+			PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER |
+				PERF_SAMPLE_BRANCH_TYPE_SAVE,
+			PERF_SAMPLE_BRANCH_USER);
+	output = open(file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+	if (output < 0 ||
+	    sigaltstack(&(stack_t){ .ss_sp = handler_stack, .ss_size = sizeof(handler_stack) },
+			NULL) ||
+	    sigaction(SIGURG, &action, NULL) || timer_create(CLOCK_MONOTONIC, &event, &timer) ||
+	    timer_settime(timer, 0, &(struct itimerspec){ period, period }, NULL))
+		abort();
+}
