@@ -15,18 +15,36 @@ void brt_write(struct brt_thread *thread, u64 addr, const void *buf, unsigned in
 		thread->stop = brt_memory_write(&thread->mem, addr, buf, size);
 }
 
+static bool crosses_lines(u64 addr, unsigned int size)
+{
+	return addr % BRT_LINE_SIZE + size > BRT_LINE_SIZE;
+}
+
+/* Every stack takes these for its first use of each block and its first store to each line. */
 u64 brt_load_slow(struct brt_thread *thread, u64 addr, unsigned int size)
 {
-	u8 bytes[sizeof(u64)] = {};
+	u8 buf[sizeof(u64)] = {};
+	const u8 *bytes;
 
-	brt_read(thread, addr, bytes, size);
-	return brt_get_le64(bytes);
+	if (unlikely(thread->stop || crosses_lines(addr, size))) {
+		brt_read(thread, addr, buf, size);
+		return brt_get_le64(buf);
+	}
+	thread->stop = brt_memory_source(&thread->mem, addr, BRT_READ, &bytes);
+	return thread->stop ? 0 : brt_get_in_line(bytes, addr, size);
 }
 
 void brt_store_slow(struct brt_thread *thread, u64 addr, unsigned int size, u64 value)
 {
-	u8 bytes[sizeof(u64)];
+	u8 buf[sizeof(u64)];
+	u8 *bytes;
 
-	brt_put_le64(bytes, value);
-	brt_write(thread, addr, bytes, size);
+	if (unlikely(thread->stop || crosses_lines(addr, size))) {
+		brt_put_le64(buf, value);
+		brt_write(thread, addr, buf, size);
+		return;
+	}
+	thread->stop = brt_memory_sink(&thread->mem, addr, &bytes);
+	if (!thread->stop)
+		brt_put_in_line(bytes, addr, size, value);
 }

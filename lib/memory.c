@@ -74,6 +74,44 @@ static u8 *stored_line(struct brt_memory *mem, const struct brt_block *block, un
 	return mem->lines[mem->line_index[block - mem->blocks][line]];
 }
 
+enum brt_stop brt_memory_source(struct brt_memory *mem, u64 addr, enum brt_access access,
+				const u8 **bytes)
+{
+	unsigned int line = brt_line_of(addr);
+	struct brt_block *block;
+	enum brt_stop stop;
+
+	stop = brt_memory_block(mem, addr, access, &block);
+	if (stop)
+		return stop;
+	if (block->stored >> line & 1)
+		*bytes = stored_line(mem, block, line) + addr % BRT_LINE_SIZE;
+	else
+		*bytes = block->data + addr % BRT_BLOCK_SIZE;
+	return BRT_GO;
+}
+
+enum brt_stop brt_memory_sink(struct brt_memory *mem, u64 addr, u8 **bytes)
+{
+	unsigned int line = brt_line_of(addr);
+	struct brt_block *block;
+	enum brt_stop stop;
+
+	stop = brt_memory_block(mem, addr, BRT_WRITE, &block);
+	if (stop)
+		return stop;
+	if (!(block->stored >> line & 1)) {
+		if (mem->nr_lines == BRT_MAX_LINES)
+			return BRT_STOP_STORES;
+		mem->line_index[block - mem->blocks][line] = mem->nr_lines++;
+		block->stored |= BIT_ULL(line);
+		__builtin_memcpy(stored_line(mem, block, line), block->data + line * BRT_LINE_SIZE,
+				 BRT_LINE_SIZE);
+	}
+	*bytes = stored_line(mem, block, line) + addr % BRT_LINE_SIZE;
+	return BRT_GO;
+}
+
 static unsigned int bytes_in_line(u64 addr, unsigned int size)
 {
 	return min(size, BRT_LINE_SIZE - (unsigned int)(addr % BRT_LINE_SIZE));
@@ -86,37 +124,16 @@ enum brt_stop brt_memory_read(struct brt_memory *mem, u64 addr, void *buf, unsig
 
 	while (size) {
 		unsigned int part = bytes_in_line(addr, size);
-		unsigned int line = brt_line_of(addr);
-		struct brt_block *block;
-		enum brt_stop stop;
 		const u8 *from;
+		enum brt_stop stop = brt_memory_source(mem, addr, access, &from);
 
-		stop = brt_memory_block(mem, addr, access, &block);
 		if (stop)
 			return stop;
-		if (block->stored >> line & 1)
-			from = stored_line(mem, block, line) + addr % BRT_LINE_SIZE;
-		else
-			from = block->data + addr % BRT_BLOCK_SIZE;
 		__builtin_memcpy(to, from, part);
 		addr += part;
 		to += part;
 		size -= part;
 	}
-	return BRT_GO;
-}
-
-static enum brt_stop buffer_line(struct brt_memory *mem, struct brt_block *block, unsigned int line)
-{
-	if (block->stored >> line & 1)
-		return BRT_GO;
-	if (mem->nr_lines == BRT_MAX_LINES)
-		return BRT_STOP_STORES;
-
-	mem->line_index[block - mem->blocks][line] = mem->nr_lines++;
-	block->stored |= BIT_ULL(line);
-	__builtin_memcpy(stored_line(mem, block, line), block->data + line * BRT_LINE_SIZE,
-			 BRT_LINE_SIZE);
 	return BRT_GO;
 }
 
@@ -126,16 +143,12 @@ enum brt_stop brt_memory_write(struct brt_memory *mem, u64 addr, const void *buf
 
 	while (size) {
 		unsigned int part = bytes_in_line(addr, size);
-		unsigned int line = brt_line_of(addr);
-		struct brt_block *block;
-		enum brt_stop stop;
+		u8 *to;
+		enum brt_stop stop = brt_memory_sink(mem, addr, &to);
 
-		stop = brt_memory_block(mem, addr, BRT_WRITE, &block);
-		if (!stop)
-			stop = buffer_line(mem, block, line);
 		if (stop)
 			return stop;
-		__builtin_memcpy(stored_line(mem, block, line) + addr % BRT_LINE_SIZE, from, part);
+		__builtin_memcpy(to, from, part);
 		addr += part;
 		from += part;
 		size -= part;

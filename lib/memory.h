@@ -44,6 +44,11 @@ void brt_memory_init(struct brt_memory *mem, struct brt_reader *reader);
 enum brt_stop brt_memory_block(struct brt_memory *mem, u64 addr, enum brt_access access,
 			       struct brt_block **block);
 
+/* Find where to read or to write the bytes from @addr to the end of its line. */
+enum brt_stop brt_memory_source(struct brt_memory *mem, u64 addr, enum brt_access access,
+				const u8 **bytes);
+enum brt_stop brt_memory_sink(struct brt_memory *mem, u64 addr, u8 **bytes);
+
 /* Accesses of any size and alignment. @access is BRT_READ or BRT_EXEC. */
 enum brt_stop brt_memory_read(struct brt_memory *mem, u64 addr, void *buf, unsigned int size,
 			      enum brt_access access);
@@ -62,7 +67,7 @@ static inline unsigned int brt_line_of(u64 addr)
 
 /*
  * The fast paths. Each returns the @size bytes at @addr in place if they lie
- * in one line that is at hand, and NULL if the call above is needed.
+ * in one line that is at hand, and NULL if a call above is needed.
  */
 static inline const u8 *brt_memory_peek(const struct brt_memory *mem, u64 addr, unsigned int size)
 {

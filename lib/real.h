@@ -47,9 +47,11 @@ struct brt_format {
 /* binary16, binary32 or binary64, by its size in bytes. */
 static inline struct brt_format brt_binary_format(unsigned int size)
 {
-	u8 exp_bits = size == 8 ? 11 : size == 4 ? 8 : 5;
-
-	return (struct brt_format){ .precision = 8 * size - exp_bits, .exp_bits = exp_bits };
+	if (size == 8)
+		return (struct brt_format){ .precision = 53, .exp_bits = 11 };
+	if (size == 4)
+		return (struct brt_format){ .precision = 24, .exp_bits = 8 };
+	return (struct brt_format){ .precision = 11, .exp_bits = 5 };
 }
 
 enum brt_rounding {

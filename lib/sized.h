@@ -10,7 +10,11 @@
 
 static inline u64 brt_size_mask(unsigned int size)
 {
-	return ~0ULL >> (64 - 8 * size);
+	static const u64 masks[] = { 0,		  ~0ULL >> 56, ~0ULL >> 48,
+				     ~0ULL >> 40, ~0ULL >> 32, ~0ULL >> 24,
+				     ~0ULL >> 16, ~0ULL >> 8,  ~0ULL };
+
+	return masks[size];
 }
 
 static inline s64 brt_sign_extend(u64 value, unsigned int size)
@@ -53,9 +57,11 @@ static inline u64 brt_get_le(const void *bytes, unsigned int size)
 /* A @size of 0 gives 0. */
 static inline s64 brt_get_signed_le(const void *bytes, unsigned int size)
 {
-	unsigned int unused = -8 * size % 64;
+	static const u64 sign_bits[] = { 0,	      BIT_ULL(7),  BIT_ULL(15),
+					 BIT_ULL(23), BIT_ULL(31), BIT_ULL(39),
+					 BIT_ULL(47), BIT_ULL(55), BIT_ULL(63) };
 
-	return (s64)(brt_get_le64(bytes) << unused) >> unused & -(s64) !!size;
+	return (brt_get_le(bytes, size) ^ sign_bits[size]) - sign_bits[size];
 }
 
 /* Replace the bits of @mask. */

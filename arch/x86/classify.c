@@ -21,14 +21,14 @@ unsigned int common_branch_type(unsigned int class)
 	return class ? perf_types[__builtin_ctz(class)] : PERF_BR_UNKNOWN;
 }
 
-static unsigned int one_byte_class(const struct x86_insn *insn)
+static unsigned int one_byte_class(const struct x86_insn *insn, const u8 *code)
 {
 	switch (insn->opcode) {
 	case 0x70 ... 0x7f:
 	case 0xe0 ... 0xe3: /* loopne, loope, loop, jrcxz */
 		return X86_BR_JCC;
 	case 0xe8:
-		return insn->imm ? X86_BR_CALL : X86_BR_ZERO_CALL;
+		return x86_immediate(insn, code) ? X86_BR_CALL : X86_BR_ZERO_CALL;
 	case 0x9a: /* far */
 		return X86_BR_CALL;
 	case 0xe9:
@@ -89,26 +89,26 @@ static unsigned int two_byte_class(const struct x86_insn *insn)
 	return X86_BR_NONE;
 }
 
-unsigned int x86_branch_class(const struct x86_insn *insn)
+unsigned int x86_branch_class(const struct x86_insn *insn, const u8 *code)
 {
 	/* VEX, EVEX and XOP reuse the branches' opcodes for other things. */
 	if (insn->encoding != X86_LEGACY && insn->encoding != X86_REX2)
 		return X86_BR_NONE;
 	if (insn->map == X86_MAP_ONE_BYTE)
-		return one_byte_class(insn);
+		return one_byte_class(insn, code);
 	return insn->map == X86_MAP_0F ? two_byte_class(insn) : X86_BR_NONE;
 }
 
-static u64 direct_target(const struct x86_insn *insn, u64 ip, bool long_mode)
+static u64 direct_target(const struct x86_insn *insn, s64 imm, u64 ip, bool long_mode)
 {
-	u64 target = ip + insn->len + insn->imm;
+	u64 target = ip + insn->len + imm;
 
 	if (long_mode)
-		return insn->encoding == X86_REX2 ? (u64)insn->imm : target;
+		return insn->encoding == X86_REX2 ? (u64)imm : target;
 
 	/* A far pointer has the offset below the segment. */
 	if (insn->map == X86_MAP_ONE_BYTE && (insn->opcode == 0x9a || insn->opcode == 0xea))
-		target = insn->imm;
+		target = imm;
 	return insn->flags & X86_INSN_OPSIZE ? (u16)target : (u32)target;
 }
 
@@ -126,7 +126,7 @@ static int classify(const u8 *code, size_t size, u64 ip, bool long_mode, struct 
 	if (!valid)
 		return -EILSEQ;
 
-	class = x86_branch_class(&insn);
+	class = x86_branch_class(&insn, window);
 	if (class && (insn.flags & X86_INSN_LOCK))
 		return -EILSEQ;
 
@@ -138,7 +138,7 @@ static int classify(const u8 *code, size_t size, u64 ip, bool long_mode, struct 
 		.conditional = class == X86_BR_JCC || (class == X86_BR_INT && insn.opcode == 0xce),
 	};
 	if (result->direct)
-		result->target = direct_target(&insn, ip, long_mode);
+		result->target = direct_target(&insn, x86_immediate(&insn, window), ip, long_mode);
 	return 0;
 }
 

@@ -52,8 +52,8 @@ enum {
 	X86_BR_IND_JMP = 1 << X86_BR_IND_JMP_BIT,
 };
 
-/* The X86_BR_* class of a decoded instruction. */
-unsigned int x86_branch_class(const struct x86_insn *insn);
+/* The X86_BR_* class of the instruction that was decoded from @code. */
+unsigned int x86_branch_class(const struct x86_insn *insn, const u8 *code);
 
 /* The PERF_BR_* type of a class. Privilege and transaction bits beside it are ignored. */
 unsigned int common_branch_type(unsigned int class);

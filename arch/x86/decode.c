@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/x86/decode.h"
-#include "lib/sized.h"
 
 /* What follows an opcode. */
 enum {
@@ -343,15 +342,15 @@ static unsigned int decode_opcode(struct decoder *d)
 
 static void decode_address_16(struct decoder *d, unsigned int mod, unsigned int rm)
 {
-	d->next += mod == 0 && rm == 6 ? 2 : mod;
+	d->insn->disp_size = mod == 0 && rm == 6 ? 2 : mod;
 }
 
 static void decode_address(struct decoder *d, unsigned int mod, unsigned int rm)
 {
 	struct x86_insn *insn = d->insn;
-	unsigned int disp_size = mod * mod; /* 0, 1 or 4 */
 	unsigned int base = rm;
 
+	insn->disp_size = mod * mod; /* 0, 1 or 4 */
 	if (rm == 4) {
 		u8 sib = *d->next++;
 		unsigned int index = (sib >> 3 & 7) | (insn->flags & X86_INSN_X ? 8 : 0);
@@ -363,12 +362,8 @@ static void decode_address(struct decoder *d, unsigned int mod, unsigned int rm)
 	insn->base = base | (insn->flags & X86_INSN_B ? 8 : 0);
 	if (mod == 0 && base == 5) {
 		insn->base = rm == 5 ? X86_TERM_RIP : X86_TERM_NONE;
-		disp_size = 4;
+		insn->disp_size = 4;
 	}
-	if (mod == 1)
-		insn->flags |= X86_INSN_DISP8;
-	insn->disp = brt_get_signed_le(d->next, disp_size);
-	d->next += disp_size;
 }
 
 static void decode_modrm(struct decoder *d)
@@ -435,7 +430,7 @@ static unsigned int immediate_size(const struct decoder *d, unsigned int kind)
 
 static bool decode_fields(struct decoder *d)
 {
-	unsigned int layout, size;
+	unsigned int layout;
 
 	decode_prefixes(d);
 	layout = decode_opcode(d);
@@ -448,9 +443,7 @@ static bool decode_fields(struct decoder *d)
 		if (layout == XX)
 			return false;
 	}
-	size = immediate_size(d, layout & IMMEDIATE);
-	d->insn->imm = brt_get_signed_le(d->next, size);
-	d->next += size;
+	d->insn->imm_size = immediate_size(d, layout & IMMEDIATE);
 	return true;
 }
 
@@ -465,6 +458,7 @@ bool x86_decode(const u8 *code, bool long_mode, struct x86_insn *insn)
 		.index = X86_TERM_NONE,
 	};
 	valid = decode_fields(&d);
-	insn->len = d.next - code;
+	insn->head_len = d.next - code;
+	insn->len = insn->head_len + insn->disp_size + insn->imm_size;
 	return valid && insn->len <= X86_MAX_INSN_LEN;
 }

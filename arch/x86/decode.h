@@ -3,7 +3,7 @@
 #ifndef BRTYPE_ARCH_X86_DECODE_H
 #define BRTYPE_ARCH_X86_DECODE_H
 
-#include "lib/base.h"
+#include "lib/sized.h"
 
 #define X86_MAX_INSN_LEN 15
 
@@ -43,10 +43,9 @@ enum x86_selector {
 #define X86_INSN_ADDRSIZE  BIT(6)
 #define X86_INSN_LOCK	   BIT(7)
 #define X86_INSN_MEMORY	   BIT(8) /* ModRM names memory */
-#define X86_INSN_DISP8	   BIT(9) /* which EVEX scales */
-#define X86_INSN_ZEROING   BIT(10) /* EVEX.z */
-#define X86_INSN_BROADCAST BIT(11) /* EVEX.b */
-#define X86_INSN_APX	   BIT(12) /* EVEX names one of R16-R31 */
+#define X86_INSN_ZEROING   BIT(9) /* EVEX.z */
+#define X86_INSN_BROADCAST BIT(10) /* EVEX.b */
+#define X86_INSN_APX	   BIT(11) /* EVEX names one of R16-R31 */
 
 /* The terms of an address, after the 16 general registers. */
 enum {
@@ -57,11 +56,12 @@ enum {
 };
 
 /**
- * struct x86_insn - a decoded instruction
- * @imm: the immediate or the relative offset, sign-extended
- * @disp: the displacement
+ * struct x86_insn - what an instruction's head says: all but its displacement and immediate
  * @flags: X86_INSN_*
  * @len: length in bytes
+ * @head_len: of these, how many precede the displacement and the immediate
+ * @disp_size: the displacement's
+ * @imm_size: the immediate's
  * @encoding: enum x86_encoding
  * @map: enum x86_map, or a higher map's number
  * @opcode: the opcode byte within @map
@@ -80,10 +80,11 @@ enum {
  * right for 64-bit code without APX, which is all that the look-ahead runs.
  */
 struct x86_insn {
-	s64 imm;
-	s32 disp;
 	u16 flags;
 	u8 len;
+	u8 head_len;
+	u8 disp_size;
+	u8 imm_size;
 	u8 encoding;
 	u8 map;
 	u8 opcode;
@@ -109,5 +110,16 @@ struct x86_insn {
  * an unassigned opcode may pass, so that new instructions get their lengths.
  */
 bool x86_decode(const u8 *code, bool long_mode, struct x86_insn *insn);
+
+/* Both are sign-extended, and 0 if there is none. A relative branch's offset is its immediate. */
+static inline s64 x86_displacement(const struct x86_insn *insn, const u8 *code)
+{
+	return brt_get_signed_le(code + insn->head_len, insn->disp_size);
+}
+
+static inline s64 x86_immediate(const struct x86_insn *insn, const u8 *code)
+{
+	return brt_get_signed_le(code + insn->head_len + insn->disp_size, insn->imm_size);
+}
 
 #endif /* BRTYPE_ARCH_X86_DECODE_H */

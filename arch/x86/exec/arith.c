@@ -139,7 +139,7 @@ static void multiply_into(struct x86_thread *t, const struct x86_op *op)
 
 static void multiply_by_immediate(struct x86_thread *t, const struct x86_op *op)
 {
-	x86_set_dst(t, op, multiply(t, x86_src(t, op), op->insn.imm, op->size, true));
+	x86_set_dst(t, op, multiply(t, x86_src(t, op), t->imm, op->size, true));
 }
 
 /* The upper half of the double-width accumulator: AH for bytes, otherwise RDX. */

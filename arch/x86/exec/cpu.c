@@ -99,5 +99,6 @@ void x86_cpu_probe(struct x86_cpu *cpu)
 	for (i = X86_XSTATE_YMM; i < X86_XSTATE_NR; i++)
 		cpu->xstate_offset[i] = cpu->xstates & BIT(i) ? read_leaf(LEAF_XSTATE, i).ebx : 0;
 
+	x86_head_tables_init(&cpu->heads);
 	x86_index_forms(cpu);
 }

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_ARCH_X86_EXEC_CPU_H
 #define BRTYPE_ARCH_X86_EXEC_CPU_H
 
-#include "lib/base.h"
+#include "arch/x86/exec/head.h"
 
 enum x86_isa {
 	X86_ISA_BASE,
@@ -48,6 +48,7 @@ struct x86_form;
  * @xstates: the enabled components among enum x86_xstate, as a mask for XSAVE.
  *	It is 0 if the CPU has only FXSAVE.
  * @xstate_offset: each component's place in a standard-format image
+ * @heads: for x86_head_key()
  * @first_form: for each opcode, where its forms start in @forms; they end at the next one's
  * @forms: the modelled instructions that this CPU has, by opcode
  */
@@ -55,6 +56,7 @@ struct x86_cpu {
 	u32 isa;
 	u32 xstates;
 	u16 xstate_offset[X86_XSTATE_NR];
+	struct x86_head_tables heads;
 	u16 first_form[X86_NR_OPCODES + 1];
 	const struct x86_form *forms[X86_MAX_FORMS];
 };

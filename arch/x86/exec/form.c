@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding an instruction's form, and resolving its operands. */
-#include "arch/x86/classify.h"
 #include "arch/x86/exec/vector.h"
 
 static const struct x86_form *const tables[] = {
@@ -99,7 +98,7 @@ static unsigned int operand_place(const struct x86_insn *insn, enum x86_operand 
 		[ACC] = X86_RAX,
 		[OPREG] = (insn->opcode & 7) | (insn->flags & X86_INSN_B ? 8 : 0),
 		[CL] = X86_RCX,
-		[ONE] = X86_SLOT_IMM,
+		[ONE] = X86_SLOT_ONE,
 		[VVVV] = insn->vvvv,
 		[RM8] = rm,
 		[RM16] = rm,
@@ -121,7 +120,8 @@ bool x86_bind(const struct x86_cpu *cpu, struct x86_op *op)
 	if (!form)
 		return false;
 
-	op->type = common_branch_type(x86_branch_class(&op->insn));
+	op->exec = form->exec;
+	op->disp_scale = 1;
 	if (form->lanes)
 		return x86_bind_vector(op);
 
@@ -129,7 +129,5 @@ bool x86_bind(const struct x86_cpu *cpu, struct x86_op *op)
 	op->src_size = narrow_sizes[form->src] ? narrow_sizes[form->src] : op->size;
 	op->dst = operand_place(&op->insn, form->dst, op->size);
 	op->src = operand_place(&op->insn, form->src, op->src_size);
-	if (form->src == ONE)
-		op->insn.imm = 1;
 	return true;
 }

@@ -11,7 +11,6 @@
 
 struct x86_lanes;
 
-typedef void x86_exec_fn(struct x86_thread *t, const struct x86_op *op);
 typedef void x86_lanes_fn(struct x86_lanes *v);
 
 /* An instruction has one trait of each group that applies to it. */
@@ -143,7 +142,7 @@ extern const struct x86_form x87_forms[];
 /* Fill @cpu->forms from the tables, by @cpu->isa. */
 void x86_index_forms(struct x86_cpu *cpu);
 
-/* Fill the rest of @op from @op->insn. Return false if the instruction has no model. */
+/* Find the model of @op->insn, and its operands. Return false if the instruction has no model. */
 bool x86_bind(const struct x86_cpu *cpu, struct x86_op *op);
 
 #endif /* BRTYPE_ARCH_X86_EXEC_FORM_H */

@@ -35,7 +35,7 @@ static void move_swapped(struct x86_thread *t, const struct x86_op *op)
 
 static void move_absolute(struct x86_thread *t, const struct x86_op *op)
 {
-	u64 addr = op->insn.imm + x86_term(t, op->insn.segment);
+	u64 addr = t->imm + x86_term(t, op->insn.segment);
 
 	if (op->form->dst == ACC)
 		x86_set_dst(t, op, brt_load(&t->base, addr, op->size));

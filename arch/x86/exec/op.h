@@ -11,7 +11,8 @@
  * 64-bit slots in struct x86_thread. An operand's place is a byte offset into
  * that row, so one unconditional load reads any of them, AH included.
  */
-#define X86_SLOT_IMM	(X86_TERM_NONE + 1)
+#define X86_SLOT_ONE	(X86_TERM_NONE + 1)
+#define X86_SLOT_IMM	(X86_TERM_NONE + 2)
 #define X86_SLOT_MEMORY 31
 #define X86_PLACE(slot) ((slot)*8)
 
@@ -23,6 +24,7 @@ X86_CHECK_SLOT(X86_TERM_RIP, regs.ip);
 X86_CHECK_SLOT(X86_TERM_FS, regs.fs_base);
 X86_CHECK_SLOT(X86_TERM_GS, regs.gs_base);
 X86_CHECK_SLOT(X86_TERM_NONE, zero);
+X86_CHECK_SLOT(X86_SLOT_ONE, one);
 X86_CHECK_SLOT(X86_SLOT_IMM, imm);
 
 static inline bool x86_has_memory(const struct x86_insn *insn)
@@ -48,8 +50,7 @@ static inline u64 x86_term(struct x86_thread *t, unsigned int slot)
 /* The address within its segment, as lea gives it. */
 static inline u64 x86_offset(struct x86_thread *t, const struct x86_insn *insn)
 {
-	u64 offset =
-		x86_term(t, insn->base) + (x86_term(t, insn->index) << insn->scale) + insn->disp;
+	u64 offset = x86_term(t, insn->base) + (x86_term(t, insn->index) << insn->scale) + t->disp;
 
 	return insn->flags & X86_INSN_ADDRSIZE ? (u32)offset : offset;
 }

@@ -29,55 +29,68 @@ struct x86_regs {
 	u64 gs_base;
 };
 
+struct x86_op;
+
+typedef void x86_exec_fn(struct x86_thread *t, const struct x86_op *op);
+
 /**
  * struct x86_op - an instruction that is decoded and bound to its model
- * @code: the bytes that it was decoded from, which alone decide the rest
+ * @key: the bytes of its head, as head.h packs them
  * @insn: its fields
- * @form: its model, or NULL in an unused cache entry
+ * @exec: its model
+ * @form: its line of the tables
  * @size: operand size in bytes
  * @src_size: the same for the source operand
  * @dst: where the destination is: see op.h
  * @src: where the source is
+ * @disp_scale: what EVEX multiplies the displacement by
  * @type: PERF_BR_*
  */
 struct x86_op {
-	u8 code[16];
+	u64 key;
 	struct x86_insn insn;
+	x86_exec_fn *exec;
 	const struct x86_form *form;
 	u8 size;
 	u8 src_size;
 	u8 dst;
 	u8 src;
+	u8 disp_scale;
 	u8 type;
-};
+} __aligned(64);
 
-#define X86_OP_CACHE_SIZE 2048
+#define X86_OP_CACHE_BITS 11
 
 /**
  * struct x86_thread - the state of one look-ahead
  * @regs: the general registers; the ip is that of the next instruction
  * @zero: the value of X86_TERM_NONE
+ * @one: the count of a shift by 1
  * @imm: the current instruction's immediate, so that it reads like a register
+ * @disp: its displacement
  * @undefined: the flags that the manual leaves undefined at this point
  * @taken: the current instruction has branched
  * @cpu: the CPU
  * @code: the block that the ip was last in
  * @fpu: the vector and floating-point registers
  * @base: the CPU-neutral part
- * @ops: Decoded instructions, by address. An entry is used only if its bytes
- *	match, so it may come from any earlier thread.
+ * @ops: Decoded instructions, by their heads. Programs use the same few
+ *	thousand heads at all addresses, so this stays warm whichever code a tick
+ *	falls in, and needs no invalidation.
  */
 struct x86_thread {
 	struct x86_regs regs;
 	u64 zero;
+	u64 one;
 	u64 imm;
+	u64 disp;
 	u32 undefined;
 	bool taken;
 	const struct x86_cpu *cpu;
 	struct brt_block *code;
 	struct x86_fpu fpu;
 	struct brt_thread base;
-	struct x86_op ops[X86_OP_CACHE_SIZE];
+	struct x86_op ops[1 << X86_OP_CACHE_BITS];
 };
 
 /**

@@ -110,8 +110,8 @@ bool x86_bind_vector(struct x86_op *op)
 	if (insn->encoding != X86_EVEX)
 		return true;
 
-	if (insn->flags & X86_INSN_DISP8)
-		insn->disp *= insn->flags & X86_INSN_BROADCAST ? op->size : op->src_size;
+	if (insn->disp_size == 1)
+		op->disp_scale = insn->flags & X86_INSN_BROADCAST ? op->size : op->src_size;
 	return evex_is_valid(form, insn);
 }
 
@@ -218,7 +218,7 @@ void x86_exec_vector(struct x86_thread *t, const struct x86_op *op)
 		.elem = op->size,
 		.out_elem = op->size,
 		.mem = op->src_size,
-		.imm = (u8)insn->imm,
+		.imm = (u8)t->imm,
 		.arg = op->form->arg,
 	};
 

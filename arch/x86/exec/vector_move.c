@@ -168,7 +168,7 @@ static void gather(struct x86_thread *t, const struct x86_op *op)
 	unsigned int count = (XMM_SIZE << insn->vector_len) / max(size, index_size);
 	/* The number that means "no index" elsewhere is an ordinary vector here. */
 	unsigned int index = insn->index == X86_TERM_NONE ? X86_RSP : insn->index;
-	u64 base = x86_term(t, insn->segment) + x86_term(t, insn->base) + insn->disp;
+	u64 base = x86_term(t, insn->segment) + x86_term(t, insn->base) + t->disp;
 	union x86_vector *data, *mask, result = {};
 	unsigned int i;
 

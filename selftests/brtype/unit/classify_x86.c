@@ -73,7 +73,7 @@ static bool case_holds(const struct insn_case *test)
 	if (err || test->err)
 		return err == test->err;
 	return x86_decode(code, test->bits == 64, &decoded) &&
-	       x86_branch_class(&decoded) == test->class && insn.len == size &&
+	       x86_branch_class(&decoded, code) == test->class && insn.len == size &&
 	       insn.target == test->target && insn.type == common_branch_type(test->class);
 }
 

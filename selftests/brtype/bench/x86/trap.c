@@ -15,7 +15,7 @@
 
 #define HITS 2000
 
-static noinline void target(void)
+static __attribute__((__noinline__)) void target(void)
 {
 	asm volatile("");
 }

@@ -77,10 +77,12 @@ static u64 random_address(void)
 	return addr & -BIT(random_below(2) ? 6 : random_below(5));
 }
 
-static void aim_memory_operand(const struct x86_insn *insn)
+static void aim_memory_operand(const struct x86_op *op, const u8 *code)
 {
+	const struct x86_insn *insn = &op->insn;
 	u64 *gpr = machine.regs.gpr;
-	u64 offset = insn->disp + (insn->segment == X86_TERM_GS ? GS_BASE : 0);
+	u64 offset = x86_displacement(insn, code) * op->disp_scale +
+		     (insn->segment == X86_TERM_GS ? GS_BASE : 0);
 
 	if (insn->index < X86_NR_GPRS) {
 		/* A gather takes its index from a vector instead, which is small at best. */
@@ -95,18 +97,16 @@ static void aim_memory_operand(const struct x86_insn *insn)
 static void aim_displacement(u8 *code, u64 ip)
 {
 	struct x86_insn insn;
-	u8 *disp;
 	u32 value;
 
 	if (!x86_decode(code, true, &insn))
 		return;
 	if (!insn.map && (insn.opcode & 0xfc) == 0xa0)
-		brt_put_le64(code + max(insn.len - 8, 1), random_address());
+		brt_put_le64(code + insn.head_len, random_address());
 	if (!x86_has_memory(&insn) || insn.base < X86_NR_GPRS)
 		return;
-	disp = memmem(code, insn.len, &insn.disp, sizeof(insn.disp));
 	value = random_address() - (insn.base == X86_TERM_RIP ? ip + insn.len : 0);
-	memcpy(disp, &value, sizeof(value));
+	memcpy(code + insn.head_len, &value, sizeof(value));
 }
 
 static void prepare(const struct x86_op *op, u64 ip)
@@ -129,7 +129,7 @@ static void prepare(const struct x86_op *op, u64 ip)
 	if (random_below(2))
 		machine.regs.gpr[X86_RCX] = random_below(100);
 	if (x86_has_memory(&op->insn))
-		aim_memory_operand(&op->insn);
+		aim_memory_operand(op, (const u8 *)ip);
 }
 
 static bool differs(const char *what, unsigned int n, const void *ours, const void *theirs,
@@ -220,7 +220,7 @@ static void run_case(struct tally *tally, const u8 *code, const struct x86_op *o
 
 	if (model.base.insns) {
 		tally->compared++;
-		if (cpu_differs(x86_branch_class(&op->insn))) {
+		if (cpu_differs(x86_branch_class(&op->insn, code))) {
 			ktap_diag("wrong: %s", hex_bytes(code, op->insn.len));
 			tally->wrong++;
 		}
@@ -241,7 +241,7 @@ static void test_opcode(unsigned int opcode, unsigned int cases, struct tally *t
 	unsigned int nr = cpu.first_form[opcode + 1] - cpu.first_form[opcode], open = nr;
 
 	for (u64 tries = (u64)TRIES_PER_CASE * cases; open && tries; tries--) {
-		u64 ip = (u64)block(CODE_2) + random_below(64) - 48;
+		u64 ip = (u64)block(CODE_2) + random_below(128) - 96;
 		u8 code[2 * X86_DECODE_WINDOW] = {};
 		struct x86_op op;
 		unsigned int i = 0;
