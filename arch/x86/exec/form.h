@@ -87,9 +87,10 @@ enum x86_operand {
 
 /**
  * struct x86_form - one line of an instruction table
- * @opcode: the map in the high byte, so 0x1af is 0f af
- * @when: conditions, joined by |
  * @exec: the model; NULL ends a table
+ * @lanes: what a vector form computes
+ * @when: conditions, joined by |
+ * @opcode: the map in the high byte, so 0x1af is 0f af
  * @dst: enum x86_operand
  * @src: enum x86_operand
  * @flags: BYTE_PAIR and so on
@@ -99,12 +100,12 @@ enum x86_operand {
  * @shape: enum x86_shape, for vector forms, like the rest
  * @elem: the size of an element
  * @mem: the size of the r/m operand
- * @lanes: what is computed
  */
 struct x86_form {
-	u16 opcode;
-	u32 when;
 	x86_exec_fn *exec;
+	x86_lanes_fn *lanes;
+	u32 when;
+	u16 opcode;
 	u8 dst;
 	u8 src;
 	u16 flags;
@@ -114,12 +115,11 @@ struct x86_form {
 	u8 shape;
 	u8 elem;
 	u8 mem;
-	x86_lanes_fn *lanes;
 };
 
 #define FORM(code, conditions, model, ...)                                           \
 	{                                                                            \
-		.opcode = (code), .when = (conditions), .exec = (model), __VA_ARGS__ \
+		.exec = (model), .when = (conditions), .opcode = (code), __VA_ARGS__ \
 	}
 
 extern const struct x86_form x86_arith_forms[];
