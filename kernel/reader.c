@@ -36,29 +36,42 @@ static const u8 *map_readable(struct brt_task_reader *reader, unsigned long addr
 }
 
 /*
- * A store to a page that is shared since fork(), or is clean, faults and is
- * then repeated, which the thread does not notice. Only the mapping tells
- * such a page from a read-only one.
+ * Whether one ordinary mapping holds the range, with @flags and without @unless.
  *
  * The interrupted code is user code and holds no kernel lock, so the mapping's
  * lock can be tried. With PREEMPT_RT that is never allowed in an interrupt.
  */
-static bool store_fault_is_unseen(unsigned long addr)
+static bool mapping_has(unsigned long addr, unsigned long size, unsigned long flags,
+			unsigned long unless)
 {
 	const unsigned long special =
 		VM_IO | VM_PFNMAP | VM_MIXEDMAP | VM_UFFD_WP | BRT_VM_SHADOW_STACK;
 	struct vm_area_struct *vma;
-	bool unseen;
+	bool has;
 
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !mmap_read_trylock(current->mm))
 		return false;
-	vma = vma_lookup(current->mm, untagged_addr(addr));
-	unseen = vma && (vma->vm_flags & (VM_WRITE | special)) == VM_WRITE &&
-		 arch_vma_access_permitted(vma, true, false, false);
+	addr = untagged_addr(addr);
+	vma = vma_lookup(current->mm, addr);
+	has = vma && size <= vma->vm_end - addr &&
+	      (vma->vm_flags & (flags | unless | special)) == flags &&
+	      arch_vma_access_permitted(vma, flags & VM_WRITE, false, false);
 	mmap_read_unlock(current->mm);
-	return unseen;
+	return has;
 }
 
+static bool allows(struct brt_reader *base, u64 addr, u64 size, enum brt_access access)
+{
+	if (access == BRT_WRITE)
+		return mapping_has(addr, size, VM_WRITE, VM_SHARED);
+	return mapping_has(addr, size, VM_READ, 0);
+}
+
+/*
+ * A store to a page that is shared since fork(), or is clean, faults and is
+ * then repeated, which the thread does not notice. Only the mapping tells
+ * such a page from a read-only one.
+ */
 static const u8 *map_writable(struct brt_task_reader *reader, unsigned long addr)
 {
 	const u8 *block = hold(reader, brt_get_user_page(addr, FOLL_WRITE), addr);
@@ -66,7 +79,7 @@ static const u8 *map_writable(struct brt_task_reader *reader, unsigned long addr
 	if (block)
 		return block;
 	block = map_readable(reader, addr);
-	return block && store_fault_is_unseen(addr) ? block : NULL;
+	return block && mapping_has(addr, BRT_BLOCK_SIZE, VM_WRITE, 0) ? block : NULL;
 }
 
 /* Code that the thread may run but not read is refused, lest the stack disclose it. */
@@ -105,6 +118,7 @@ static const void *vector_state(struct brt_reader *base)
 void brt_task_reader_init(struct brt_task_reader *reader, void *workspace)
 {
 	reader->base.map = map;
+	reader->base.allows = allows;
 	reader->base.vector_state = vector_state;
 	reader->workspace = workspace;
 	reader->nr_pages = 0;

@@ -9,6 +9,7 @@ void brt_memory_init(struct brt_memory *mem, struct brt_reader *reader)
 	mem->nr_blocks = 0;
 	mem->nr_lines = 0;
 	mem->nr_written = 0;
+	mem->nr_spans = 0;
 	mem->blocks[0] = (struct brt_block){ .number = ~0ULL };
 	__builtin_memset(mem->slots, 0, sizeof(mem->slots));
 }
@@ -33,11 +34,34 @@ static bool is_aliased(const struct brt_memory *mem, const struct brt_block *blo
 	return false;
 }
 
+static bool span_holds(const struct brt_span *span, const struct brt_block *block)
+{
+	return block->number - span->first < span->count;
+}
+
+static enum brt_stop map_overwritten(struct brt_block *block, const struct brt_span *span,
+				     enum brt_access access)
+{
+	static const u8 zeros[BRT_BLOCK_SIZE];
+
+	if (!span->zero || access == BRT_EXEC)
+		return BRT_STOP_STORES;
+	block->data = zeros;
+	block->access = BRT_READ | BRT_WRITE;
+	return BRT_GO;
+}
+
 static enum brt_stop map_block(struct brt_memory *mem, struct brt_block *block,
 			       enum brt_access access)
 {
-	const u8 *data = mem->reader->map(mem->reader, block->number << BRT_BLOCK_SHIFT, access);
+	unsigned int i = mem->nr_spans;
+	const u8 *data;
 
+	while (i--)
+		if (span_holds(&mem->spans[i], block))
+			return map_overwritten(block, &mem->spans[i], access);
+
+	data = mem->reader->map(mem->reader, block->number << BRT_BLOCK_SHIFT, access);
 	if (!data)
 		return BRT_STOP_MEMORY;
 	block->data = data;
@@ -154,4 +178,22 @@ enum brt_stop brt_memory_write(struct brt_memory *mem, u64 addr, const void *buf
 		size -= part;
 	}
 	return BRT_GO;
+}
+
+bool brt_memory_overwrite(struct brt_memory *mem, u64 addr, u64 size, bool zero)
+{
+	struct brt_span span = { addr >> BRT_BLOCK_SHIFT, size >> BRT_BLOCK_SHIFT, zero };
+	struct brt_block *block, *last = &mem->blocks[mem->nr_blocks];
+
+	if (mem->nr_spans == BRT_MAX_SPANS || !brt_memory_allows(mem, addr, size, BRT_WRITE))
+		return false;
+	for (block = last; block > mem->blocks; block--)
+		if (span_holds(&span, block) && (block->access & BRT_EXEC))
+			return false;
+
+	mem->spans[mem->nr_spans++] = span;
+	for (block = last; block > mem->blocks; block--)
+		if (span_holds(&span, block))
+			*block = (struct brt_block){ .number = block->number };
+	return true;
 }

@@ -15,6 +15,7 @@
 #define BRT_BLOCK_LINES (BRT_BLOCK_SIZE / BRT_LINE_SIZE)
 #define BRT_MAX_LINES	512
 #define BRT_BLOCK_SLOTS 512
+#define BRT_MAX_SPANS	4
 
 struct brt_block {
 	u64 number; /* address >> BRT_BLOCK_SHIFT */
@@ -23,11 +24,20 @@ struct brt_block {
 	u8 access; /* enum brt_access bits that the reader has granted */
 };
 
+/* Whole blocks that were overwritten at one stroke, with zeros or with bytes that were not kept. */
+struct brt_span {
+	u64 first;
+	u64 count;
+	bool zero;
+};
+
 struct brt_memory {
 	struct brt_reader *reader;
 	unsigned int nr_blocks;
 	unsigned int nr_lines;
 	unsigned int nr_written;
+	unsigned int nr_spans;
+	struct brt_span spans[BRT_MAX_SPANS];
 	/* A hash table of indices into blocks[], in which entry 0 matches no address. */
 	u8 slots[BRT_BLOCK_SLOTS];
 	struct brt_block blocks[BRT_MAX_BLOCKS + 1];
@@ -54,6 +64,20 @@ enum brt_stop brt_memory_read(struct brt_memory *mem, u64 addr, void *buf, unsig
 			      enum brt_access access);
 enum brt_stop brt_memory_write(struct brt_memory *mem, u64 addr, const void *buf,
 			       unsigned int size);
+
+/*
+ * Overwrite whole blocks, more than the store buffer could hold. Unless it is
+ * with @zero, a later access to them ends the stack. Return false, with nothing
+ * changed, if that cannot be done.
+ */
+bool brt_memory_overwrite(struct brt_memory *mem, u64 addr, u64 size, bool zero);
+
+static inline bool brt_memory_allows(const struct brt_memory *mem, u64 addr, u64 size,
+				     enum brt_access access)
+{
+	return mem->reader->allows && addr + size > addr &&
+	       mem->reader->allows(mem->reader, addr, size, access);
+}
 
 static inline unsigned int brt_memory_slot(u64 number)
 {

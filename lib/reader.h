@@ -29,10 +29,14 @@ enum brt_access {
  * @vector_state: Return the thread's vector and floating-point registers, in
  *	the layout that the CPU's thread.h names, or NULL. It is called at most
  *	once, when the first instruction needs them.
+ * @allows: Optional. Tell, without touching it, whether the thread may make
+ *	@access to all of a long range. For BRT_WRITE the range must also be
+ *	private to its address.
  */
 struct brt_reader {
 	const u8 *(*map)(struct brt_reader *reader, u64 addr, enum brt_access access);
 	const void *(*vector_state)(struct brt_reader *reader);
+	bool (*allows)(struct brt_reader *reader, u64 addr, u64 size, enum brt_access access);
 };
 
 #endif /* BRTYPE_LIB_READER_H */

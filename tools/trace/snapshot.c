@@ -67,9 +67,18 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 	return data;
 }
 
+static bool snapshot__allows(struct brt_reader *reader, u64 addr, u64 size, enum brt_access access)
+{
+	const struct vma *vma =
+		snapshot__vma(container_of(reader, struct snapshot, reader), addr, access);
+
+	return vma && size <= vma->end - addr && !(vma->shared && access == BRT_WRITE);
+}
+
 int snapshot__begin(struct snapshot *snapshot, pid_t tid, struct maps *maps)
 {
 	snapshot->reader.map = snapshot__map;
+	snapshot->reader.allows = snapshot__allows;
 	snapshot->saw_shared = false;
 	snapshot->tid = tid;
 	snapshot->maps = maps;

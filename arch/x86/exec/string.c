@@ -3,6 +3,11 @@
 #include "arch/x86/exec/flags.h"
 #include "lib/lanes.h"
 
+/* A run this long bypasses the store buffer. */
+#define MIN_SPAN_SIZE  (4 * BRT_BLOCK_SIZE)
+#define MAX_SPAN_COUNT BIT_ULL(48)
+#define SPAN_WORK      32
+
 static bool repeats(const struct x86_op *op)
 {
 	return op->insn.selector == X86_SEL_F3 || op->insn.selector == X86_SEL_F2;
@@ -13,13 +18,13 @@ static u64 source_address(struct x86_thread *t, const struct x86_op *op)
 	return t->regs.gpr[X86_RSI] + x86_term(t, op->insn.segment);
 }
 
-static void advance(struct x86_thread *t, unsigned int reg, unsigned int size)
+static void advance(struct x86_thread *t, unsigned int reg, u64 size)
 {
-	t->regs.gpr[reg] += t->regs.flags & FLAG_DF ? -(u64)size : size;
+	t->regs.gpr[reg] += t->regs.flags & FLAG_DF ? -size : size;
 }
 
 /* Count off @size bytes, and tell whether more are to come. */
-static bool count_off(struct x86_thread *t, const struct x86_op *op, unsigned int size)
+static bool count_off(struct x86_thread *t, const struct x86_op *op, u64 size)
 {
 	if (!repeats(op))
 		return false;
@@ -32,28 +37,55 @@ static bool has_nothing_to_do(struct x86_thread *t, const struct x86_op *op)
 	return repeats(op) && !t->regs.gpr[X86_RCX];
 }
 
-/* How many bytes to store at once: a line's worth of a long forward run, or else one element. */
+static bool runs_forward(struct x86_thread *t, const struct x86_op *op)
+{
+	return repeats(op) && !(t->regs.flags & FLAG_DF);
+}
+
+/* How many bytes to store at once: the rest of the line in a forward run, or else one element. */
 static unsigned int run_size(struct x86_thread *t, const struct x86_op *op)
 {
-	if (!repeats(op) || (t->regs.flags & FLAG_DF))
-		return op->size;
-	return min(t->regs.gpr[X86_RCX], (u64)BRT_LINE_SIZE / op->size) * op->size;
+	u64 room = (BRT_LINE_SIZE - t->regs.gpr[X86_RDI] % BRT_LINE_SIZE) / op->size;
+
+	return runs_forward(t, op) && room ? min(t->regs.gpr[X86_RCX], room) * op->size : op->size;
+}
+
+/* The bytes in the whole blocks that a long forward run is about to store, or 0. */
+static u64 span_size(struct x86_thread *t, const struct x86_op *op)
+{
+	u64 size = min(t->regs.gpr[X86_RCX], MAX_SPAN_COUNT) * op->size & -(u64)BRT_BLOCK_SIZE;
+
+	if (!runs_forward(t, op) || t->regs.gpr[X86_RDI] % BRT_BLOCK_SIZE || size < MIN_SPAN_SIZE)
+		return 0;
+	return brt_charge(&t->base, SPAN_WORK) ? size : 0;
+}
+
+/* Return how many bytes were copied. */
+static u64 copy_some(struct x86_thread *t, const struct x86_op *op)
+{
+	u64 from = source_address(t, op), to = t->regs.gpr[X86_RDI];
+	u64 size = span_size(t, op);
+	u8 bytes[BRT_LINE_SIZE];
+
+	if (size && brt_memory_allows(&t->base.mem, from, size, BRT_READ) &&
+	    brt_memory_overwrite(&t->base.mem, to, size, false))
+		return size;
+
+	/* A copy that runs into its own output repeats it. */
+	size = to - from < sizeof(bytes) ? op->size : run_size(t, op);
+	brt_read(&t->base, from, bytes, size);
+	brt_write(&t->base, to, bytes, size);
+	return size;
 }
 
 static void move_string(struct x86_thread *t, const struct x86_op *op)
 {
-	u8 bytes[BRT_LINE_SIZE];
-	unsigned int size;
+	u64 size;
 
 	if (has_nothing_to_do(t, op))
 		return;
 	do {
-		u64 from = source_address(t, op), to = t->regs.gpr[X86_RDI];
-
-		/* A copy that runs into its own output repeats it. */
-		size = to - from < sizeof(bytes) ? op->size : run_size(t, op);
-		brt_read(&t->base, from, bytes, size);
-		brt_write(&t->base, to, bytes, size);
+		size = copy_some(t, op);
 		advance(t, X86_RSI, size);
 		advance(t, X86_RDI, size);
 	} while (count_off(t, op, size));
@@ -63,15 +95,19 @@ static void store_string(struct x86_thread *t, const struct x86_op *op)
 {
 	u64 pattern = brt_lanes_repeat(t->regs.gpr[X86_RAX], op->size);
 	u8 bytes[BRT_LINE_SIZE];
-	unsigned int size;
+	u64 size;
 
 	if (has_nothing_to_do(t, op))
 		return;
 	for (size = 0; size < sizeof(bytes); size += sizeof(pattern))
 		brt_put_le64(bytes + size, pattern);
 	do {
-		size = run_size(t, op);
-		brt_write(&t->base, t->regs.gpr[X86_RDI], bytes, size);
+		size = span_size(t, op);
+		if (!size ||
+		    !brt_memory_overwrite(&t->base.mem, t->regs.gpr[X86_RDI], size, !pattern)) {
+			size = run_size(t, op);
+			brt_write(&t->base, t->regs.gpr[X86_RDI], bytes, size);
+		}
 		advance(t, X86_RDI, size);
 	} while (count_off(t, op, size));
 }

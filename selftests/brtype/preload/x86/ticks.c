@@ -35,6 +35,11 @@ static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access
 	return (const u8 *)addr;
 }
 
+static bool allows(struct brt_reader *reader, u64 addr, u64 size, enum brt_access access)
+{
+	return true;
+}
+
 static const void *vector_state(struct brt_reader *reader)
 {
 	return frame_image;
@@ -61,7 +66,7 @@ static unsigned int count_branches(u64 ip)
 
 static void tick(int signal, siginfo_t *info, void *context)
 {
-	static struct brt_reader reader = { map, vector_state };
+	static struct brt_reader reader = { map, vector_state, allows };
 	const mcontext_t *frame = &((ucontext_t *)context)->uc_mcontext;
 	struct x86_regs regs = { .fs_base = (u64)__builtin_thread_pointer() };
 	u64 start, end;

@@ -63,6 +63,15 @@ static const struct program {
 	{ "code that changes the next jump", "c6 05 01 00 00 00 10 eb 00", ANY, 1, BRT_STOP_FULL,
 	  "7>19 UNCOND " },
 	{ "an endless rep stos", "48 ff c9 f3 aa", ANY, 32, BRT_STOP_STORES, "" },
+	/* The byte at 0x50000 in the data is 1 before, and a jump tests it after. */
+	{ "a long memset",
+	  "c6 87 00 00 05 00 01 48 ff c7 b9 00 00 08 00 f3 aa 80 3c 25 00 00 15 00 00 74 00", ANY,
+	  1, BRT_STOP_FULL, "19>1b COND " },
+	{ "a long memcpy", "48 8d b7 00 00 09 00 b9 00 00 08 00 f3 a4 e3 00", ANY, 1, BRT_STOP_FULL,
+	  "e>10 COND " },
+	{ "a load from a long memcpy", "48 8d b7 00 00 09 00 b9 00 00 08 00 f3 a4 8a 47 ff", ANY, 1,
+	  BRT_STOP_STORES, "" },
+	{ "a long memcpy from nowhere", "b9 00 00 08 00 f3 a4", ANY, 1, BRT_STOP_MEMORY, "" },
 	{ "an endless rep scas", "48 ff c9 f3 ae", ANY, 32, BRT_STOP_BUDGET, "" },
 	{ "a walk over many blocks", "8b 07 48 81 c7 00 10 00 00 eb f5", PERF_SAMPLE_BRANCH_CALL,
 	  32, BRT_STOP_PAGES, "" },
@@ -101,6 +110,11 @@ static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access
 	return block;
 }
 
+static bool allows(struct brt_reader *reader, u64 addr, u64 size, enum brt_access access)
+{
+	return addr >= DATA && addr + size <= DATA + sizeof(memory.data);
+}
+
 static const void *no_vector_state(struct brt_reader *reader)
 {
 	return NULL;
@@ -108,7 +122,7 @@ static const void *no_vector_state(struct brt_reader *reader)
 
 static bool behaves(const struct program *program)
 {
-	static struct brt_reader reader = { map, no_vector_state };
+	static struct brt_reader reader = { map, no_vector_state, allows };
 	static struct x86_thread thread;
 	static struct brt_stack stack;
 	struct x86_regs regs = {

@@ -67,7 +67,7 @@ static const void *vector_state(struct brt_reader *reader)
 	return machine.image;
 }
 
-static struct brt_reader reader = { map, vector_state };
+static struct brt_reader reader = { .map = map, .vector_state = vector_state };
 
 /* Mostly aligned, and often across two lines or two blocks. */
 static u64 random_address(void)
