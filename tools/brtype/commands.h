@@ -7,6 +7,7 @@
 #define EXIT_USAGE 2
 
 int cmd_record(int argc, char **argv);
+int cmd_annotate(int argc, char **argv);
 int cmd_inject(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_scan(int argc, char **argv);

@@ -20,6 +20,7 @@ static int cmd_help(int argc, char **argv);
 static const struct command commands[] = {
 	{ "record", cmd_record, "record a program's branches into perf.data" },
 	{ "report", cmd_report, "show the mix of types, hot branches and indirect targets" },
+	{ "annotate", cmd_annotate, "show a function's code with its samples and branches" },
 	{ "inject", cmd_inject, "add branch types to a recording" },
 	{ "scan", cmd_scan, "list the branch instructions of an ELF file" },
 	{ "help", cmd_help, "show this list, or a command's options" },

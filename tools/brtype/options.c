@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdint.h>
 #include <stdio.h>
 
 #include "tools/brtype/commands.h"
 #include "tools/brtype/options.h"
 #include "tools/diag/message.h"
+#include "tools/diag/number.h"
+
+#define DEFAULT_TOP 20
 
 void option_list__append(char **list, const char *more)
 {
@@ -26,6 +30,16 @@ static int refuse_option(char **argv, int option)
 	return -EINVAL;
 }
 
+static int take_top(size_t *top)
+{
+	u64 value;
+
+	if (parse_number("--top", optarg, 0, UINT32_MAX, &value))
+		return -EINVAL;
+	*top = value ?: SIZE_MAX;
+	return 0;
+}
+
 static int take_option(const struct command_line *line, char **argv, int option,
 		       struct common_options *common, void *own)
 {
@@ -41,6 +55,8 @@ static int take_option(const struct command_line *line, char **argv, int option,
 		return 0;
 	case OPTION_PERCENT_TYPE:
 		return percent_type__parse(&common->percent_type, optarg);
+	case OPTION_TOP:
+		return take_top(&common->top);
 	case OPTION_STDIO:
 		common->stdio = true;
 		return 0;
@@ -57,6 +73,7 @@ int command_line__parse(const struct command_line *line, int argc, char **argv,
 {
 	int option;
 
+	common->top = DEFAULT_TOP;
 	while ((option = getopt_long(argc, argv, line->letters, line->options, NULL)) != -1) {
 		if (option == 'h') {
 			fputs(line->usage, stdout);

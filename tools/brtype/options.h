@@ -11,6 +11,7 @@ enum {
 	OPTION_SYMFS = 0x100,
 	OPTION_PERCENT_TYPE,
 	OPTION_STDIO,
+	OPTION_TOP,
 	OPTION_OWN, /* the first that a command may use */
 };
 
@@ -24,6 +25,7 @@ enum {
 	INPUT_OPTIONS,								\
 	{ "dsos", required_argument, NULL, 'd' },				\
 	{ "percent-type", required_argument, NULL, OPTION_PERCENT_TYPE },	\
+	{ "top", required_argument, NULL, OPTION_TOP },				\
 	{ "stdio", no_argument, NULL, OPTION_STDIO }
 /* clang-format on */
 
@@ -40,6 +42,7 @@ struct common_options {
 	const char *symfs;
 	char *binaries;
 	struct percent_type percent_type;
+	size_t top;
 	bool stdio;
 };
 

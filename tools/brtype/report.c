@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdint.h>
-
 #include "tools/brtype/commands.h"
 #include "tools/brtype/options.h"
 #include "tools/diag/message.h"
-#include "tools/diag/number.h"
 #include "tools/report/report.h"
-
-#define DEFAULT_TOP 20
 
 enum {
 	OPTION_TYPE = OPTION_OWN,
-	OPTION_TOP,
 	OPTION_JSON,
 };
 
@@ -64,7 +58,6 @@ static int add_types(u32 *types, const char *list)
 static int take_option(void *own, int option)
 {
 	struct request *request = own;
-	u64 top;
 
 	switch (option) {
 	case 'S':
@@ -72,11 +65,6 @@ static int take_option(void *own, int option)
 		return 0;
 	case OPTION_TYPE:
 		return add_types(&request->report.types, optarg);
-	case OPTION_TOP:
-		if (parse_number("--top", optarg, 0, UINT32_MAX, &top))
-			return -EINVAL;
-		request->report.top = top ?: SIZE_MAX;
-		return 0;
 	default:
 		request->json = true;
 		return 0;
@@ -94,6 +82,7 @@ static int run(struct request *request, const struct common_options *common)
 	request->report.binaries = common->binaries;
 	request->report.symbols = request->symbols;
 	request->report.percent_type = common->percent_type;
+	request->report.top = common->top;
 	report__init(&report, &profile, &request->report);
 	if (request->json)
 		report__print_json(&report);
@@ -110,12 +99,11 @@ int cmd_report(int argc, char **argv)
 		VIEW_OPTIONS,
 		{ "symbols", required_argument, NULL, 'S' },
 		{ "type", required_argument, NULL, OPTION_TYPE },
-		{ "top", required_argument, NULL, OPTION_TOP },
 		{ "json", no_argument, NULL, OPTION_JSON },
 		{},
 	};
 	static const struct command_line line = { usage, ":hi:d:S:", options, take_option, 0 };
-	struct request request = { .report.top = DEFAULT_TOP };
+	struct request request = {};
 	struct common_options common = {};
 	int status = command_line__parse(&line, argc, argv, &common, &request);
 

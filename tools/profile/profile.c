@@ -64,7 +64,7 @@ static inline u32 add_edge(struct profile *profile, const struct branch *branch,
 	return item->note;
 }
 
-struct edge profile__edge(const struct profile *profile, const struct tally_item *item)
+static struct edge edge_of(const struct profile *profile, const struct tally_item *item)
 {
 	struct edge edge = {
 		.from = tally_item__from(item, &profile->binaries),
@@ -77,6 +77,26 @@ struct edge profile__edge(const struct profile *profile, const struct tally_item
 	edge.from.offset += item->note >> NOTE_SKIP_SHIFT;
 	edge.computed = edge.type != KIND_TYPE(tally_item__kind(item));
 	return edge;
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+	const struct edge *a = left, *b = right;
+
+	return place__compare(a->from, b->from)	 ?:
+		       COMPARE(a->type, b->type) ?:
+						   place__compare(a->to, b->to);
+}
+
+struct edges profile__take_edges(struct profile *profile)
+{
+	struct edges edges = {};
+
+	array__for_each(item, &profile->edges.items)
+		array__push(&edges, edge_of(profile, item));
+	tally__exit(&profile->edges);
+	array__sort(&edges, compare_edges);
+	return edges;
 }
 
 static void add_edges(struct profile *profile, struct session *session)

@@ -23,6 +23,8 @@ struct edge {
 	bool computed; /* the type comes from the binary */
 };
 
+DEFINE_ARRAY(edges, struct edge);
+
 /* Events of one name are one event, in however many recordings. */
 struct profile_event {
 	char *name;
@@ -38,7 +40,7 @@ struct profile_event {
  * @entries: all slots of those stacks, the empty ones too
  * @has_stacks: some event has branch stacks
  * @events: in the order of their first samples
- * @edges: read them with profile__edge()
+ * @edges: for profile__take_edges()
  * @ips: the samples; an item's kind is an index into @events
  * @ranges: runs of code, by first instruction and by the taken branch that ends them
  */
@@ -61,7 +63,7 @@ int profile__add(struct profile *profile, const char *path);
 
 void profile__exit(struct profile *profile);
 
-/* @item is one of @profile->edges. */
-struct edge profile__edge(const struct profile *profile, const struct tally_item *item);
+/* Move the edges out, in the order of source, type and target. The caller frees the array. */
+struct edges profile__take_edges(struct profile *profile);
 
 #endif /* BRTYPE_TOOLS_PROFILE_PROFILE_H */

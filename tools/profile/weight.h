@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_PROFILE_WEIGHT_H
 #define BRTYPE_TOOLS_PROFILE_WEIGHT_H
 
-#include "lib/base.h"
+#include "tools/container/array.h"
 
 /* How many samples or entries, and the sum of their samples' periods */
 struct weight {
@@ -26,6 +26,11 @@ static inline void weight__add(struct weight *sum, struct weight weight)
 static inline u64 weight__value(struct weight weight, struct percent_type type)
 {
 	return type.hits ? weight.hits : weight.period;
+}
+
+static inline int weight__compare(struct weight a, struct weight b, struct percent_type type)
+{
+	return COMPARE(weight__value(a, type), weight__value(b, type));
 }
 
 static inline double percent(u64 part, u64 whole)

@@ -9,28 +9,6 @@ const char *const statistic_names[NR_STATISTICS] = {
 	[STAT_CROSS_2M] = "CROSS_2M",
 };
 
-DEFINE_ARRAY(edges, struct edge);
-
-static int compare_edges(const void *left, const void *right)
-{
-	const struct edge *a = left, *b = right;
-
-	return place__compare(a->from, b->from)	 ?:
-		       COMPARE(a->type, b->type) ?:
-						   place__compare(a->to, b->to);
-}
-
-static struct edges take_edges(struct profile *profile)
-{
-	struct edges edges = {};
-
-	array__for_each(item, &profile->edges.items)
-		array__push(&edges, profile__edge(profile, item));
-	tally__exit(&profile->edges);
-	array__sort(&edges, compare_edges);
-	return edges;
-}
-
 static bool has_source(const struct edge *edge)
 {
 	return edge->from.binary->state != BINARY_UNMAPPED || edge->from.offset;
@@ -136,10 +114,10 @@ static int compare_heat(const void *left, const void *right, void *type)
 {
 	const struct report_branch *a = left, *b = right;
 
-	return COMPARE(weight__value(b->weight, *(struct percent_type *)type), weight__value(a->weight, *(struct percent_type *)type)) ?:
-		       place__compare(a->from, b->from) ?:
-		       place__compare(a->to, b->to)	?:
-							  COMPARE(a->type, b->type);
+	return weight__compare(b->weight, a->weight, *(struct percent_type *)type) ?:
+		       place__compare(a->from, b->from)				   ?:
+		       place__compare(a->to, b->to)				   ?:
+		       COMPARE(a->type, b->type);
 }
 
 static int compare_heat_by_pointer(const void *left, const void *right, void *type)
@@ -188,7 +166,7 @@ static void find_sites(struct report *report)
 void report__init(struct report *report, struct profile *profile,
 		  const struct report_options *options)
 {
-	struct edges edges = take_edges(profile);
+	struct edges edges = profile__take_edges(profile);
 
 	*report = (struct report){ .profile = profile, .options = *options };
 	select_edges(report, &edges);
