@@ -165,13 +165,14 @@ void writer__copy(struct writer *writer, const struct perf_event_header *record)
 	memcpy(add_record(writer, record->type, record->misc, record->size), record, record->size);
 }
 
-void writer__end_round(struct writer *writer)
+bool writer__end_round(struct writer *writer)
 {
 	if (!writer->in_round)
-		return;
+		return false;
 	add_record(writer, PERFDATA_RECORD_FINISHED_ROUND, 0, sizeof(struct perf_event_header));
 	writer->in_round = false;
 	flush(writer);
+	return true;
 }
 
 static void add_feature_records(struct writer *writer)

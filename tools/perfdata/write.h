@@ -68,8 +68,11 @@ void writer__lost_samples(struct writer *writer, struct writer_id id, u64 lost);
 /* A record from the kernel, as it is. */
 void writer__copy(struct writer *writer, const struct perf_event_header *record);
 
-/* Write out what is buffered. No later record may be older than those before the last call. */
-void writer__end_round(struct writer *writer);
+/*
+ * Write out what is buffered, and return whether there was a record since the
+ * last call. No later record may be older than those before that call.
+ */
+bool writer__end_round(struct writer *writer);
 
 /* Complete the recording, close its descriptor and return @error. */
 int writer__finish(struct writer *writer);

@@ -101,8 +101,8 @@ static int collect(struct recorder *recorder, struct output *output, struct sink
 		if (alive <= 0 || clock__now() < deadline)
 			continue;
 		deadline = clock__now() + WORKLOAD_SERVE_PERIOD;
-		writer__end_round(&sink->writer);
-		if (workload__has_started(workload))
+		/* The first record shows that the source has seen the exec, and accepted it. */
+		if (writer__end_round(&sink->writer) && workload__has_started(workload))
 			err = output__commit(output) ?: err;
 		if (!recorder->quiet)
 			progress__update(&progress, sink);

@@ -16,6 +16,7 @@
 /**
  * struct trace_call - a system call that a thread is entering or leaving
  * @nr: a SYS_* number, or TRACE_CALL_FOREIGN for a call of another ABI
+ *	or one that the kernel has already set up to be made again
  * @args: as the program passed them
  * @result: a negative errno on failure
  * @ip: where the call returns to

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <signal.h>
+#include <unistd.h>
 
 #include "tools/trace/clock.h"
 #include "tools/trace/mend.h"
@@ -9,15 +9,26 @@
 #define ERESTART_FIRST 512
 #define ERESTART_LAST  516
 
+#define CALLS_TO_WATCH 16
+#define GIVE_WAY_TRIES 40
+#define GIVE_WAY_USEC  100
+
+void mend__give_way(const struct mend *mend)
+{
+	unsigned int tries = mend->has_siblings ? GIVE_WAY_TRIES : 0;
+	struct proc_status status;
+
+	while (tries-- && !proc__status(mend->ids.tid, &status) &&
+	       (status.offered & status.ignored))
+		usleep(GIVE_WAY_USEC);
+}
+
 /* Whether the kernel would have dropped @signal unseen, had the thread not been traced. */
 static bool is_ignored(const struct mend *mend, int signal)
 {
-	u64 by_default = proc__signal_bit(SIGCHLD) | proc__signal_bit(SIGCONT) |
-			 proc__signal_bit(SIGURG) | proc__signal_bit(SIGWINCH);
 	struct proc_status status;
 
-	return !proc__status(mend->ids.tid, &status) &&
-	       ((status.ignored | (by_default & ~status.caught)) & proc__signal_bit(signal));
+	return !proc__status(mend->ids.tid, &status) && (status.ignored & proc__signal_bit(signal));
 }
 
 static void begin_wait(struct mend *mend, const struct trace_call *call)
@@ -27,7 +38,6 @@ static void begin_wait(struct mend *mend, const struct trace_call *call)
 	if (limit == CLOCK_NEVER)
 		return;
 	mend->state = MEND_WAIT;
-	mend->call = *call;
 	mend->deadline = pace__asleep_since(mend->pace) + limit;
 }
 
@@ -41,7 +51,6 @@ static void repeat(struct mend *mend, struct trace_call *call)
 		call->result = mend->result_at_deadline;
 		mend->state = MEND_NONE;
 	}
-	mend->entered = false;
 	mend->cpu->set_call(call);
 }
 
@@ -50,7 +59,6 @@ static void begin_transfer(struct mend *mend, const struct trace_call *call,
 {
 	mend->state = MEND_TRANSFER;
 	mend->call = *call;
-	mend->entered = false;
 	next->result = -ERESTARTNOHAND;
 	mend->cpu->set_call(next);
 }
@@ -67,14 +75,20 @@ void mend__woken(struct mend *mend, int signal, bool last)
 {
 	struct trace_call call, next;
 
+	mend->entered = false;
 	/* A handler must find the program's own registers. */
 	end_transfer(mend);
+	if (mend->state == MEND_WAIT && signal && !is_ignored(mend, signal))
+		mend->state = MEND_NONE;
 	if (mend->state == MEND_STOPPED || !mend->cpu->get_call(&call))
 		return;
 
 	if (call.result == -EINTR) {
-		if (call__can_repeat(&call) && (!signal || is_ignored(mend, signal)))
-			repeat(mend, &call);
+		if (!call__can_repeat(&call) || (signal && !is_ignored(mend, signal)))
+			return;
+		if (mend->has_siblings && (signal || mend->calls_to_watch))
+			mend->calls_to_watch = CALLS_TO_WATCH;
+		repeat(mend, &call);
 	} else if (!last && call__continue(&call, mend->ids, &next)) {
 		if (!signal || is_ignored(mend, signal))
 			begin_transfer(mend, &call, &next);
@@ -85,6 +99,7 @@ void mend__group_stopped(struct mend *mend)
 {
 	end_transfer(mend);
 	mend->state = MEND_STOPPED;
+	mend->entered = false;
 }
 
 static bool was_interrupted(s64 result)
@@ -96,22 +111,19 @@ bool mend__call_stopped(struct mend *mend)
 {
 	struct trace_call call, next;
 
+	mend->entered = !mend->entered;
 	if (mend->state == MEND_STOPPED || !mend->cpu->get_call(&call)) {
 		mend->state = MEND_NONE;
 		return false;
 	}
-	mend->entered = !mend->entered;
-	if (mend->entered) {
-		/* A handler has run, and the repeat is off. */
-		if (mend->state == MEND_WAIT &&
-		    (call.nr != mend->call.nr || call.ip != mend->call.ip))
-			mend->state = MEND_NONE;
+	if (mend->entered)
 		return false;
-	}
-	if (mend->state == MEND_WAIT) {
-		if (call.result != -EINTR)
-			mend->state = MEND_NONE;
-		return call.result == -EINTR;
+	if (mend->state != MEND_TRANSFER) {
+		if (call.result == -EINTR)
+			return true;
+		mend->state = MEND_NONE;
+		mend->calls_to_watch -= !!mend->calls_to_watch;
+		return false;
 	}
 
 	mend->call.result += max(call.result, 0);

@@ -6,6 +6,10 @@
  * repeats most calls by itself, but some fail with EINTR and some return a short
  * count. The first kind is made again, and ended when its original time is up.
  * The second is continued, and the counts are added.
+ *
+ * A signal for a whole process can wake one thread and be taken by another, so
+ * that the first makes no stop. A thread that has been woken by one therefore
+ * has its next few calls watched, which shows an EINTR in any case.
  */
 #ifndef BRTYPE_TOOLS_TRACE_MEND_H
 #define BRTYPE_TOOLS_TRACE_MEND_H
@@ -15,14 +19,15 @@
 
 enum mend_state {
 	MEND_NONE,
-	MEND_WAIT, /* @call is being repeated until @deadline */
+	MEND_WAIT, /* a call is being repeated until @deadline */
 	MEND_TRANSFER, /* the registers hold a continuation of @call, and must be put back */
 	MEND_STOPPED, /* job control woke the call, as it does without a tracer */
 };
 
-/* In any state but MEND_NONE, the thread must be resumed with PTRACE_SYSCALL. */
+/* The tracer sets the last group of members. */
 struct mend {
 	enum mend_state state;
+	unsigned int calls_to_watch;
 	bool entered;
 	struct trace_call call;
 	u64 deadline;
@@ -31,7 +36,17 @@ struct mend {
 	const struct trace_cpu *cpu;
 	struct trace_ids ids;
 	struct pace_thread *pace;
+	bool has_siblings;
 };
+
+/* Whether the thread must be resumed with PTRACE_SYSCALL. */
+static inline bool mend__watches_calls(const struct mend *mend)
+{
+	return mend->state != MEND_NONE || mend->calls_to_watch;
+}
+
+/* Before resuming the thread, give a sibling that an ignored signal has woken time to take it. */
+void mend__give_way(const struct mend *mend);
 
 /* Each of these needs the thread's registers loaded. */
 

@@ -147,6 +147,14 @@ void pace__round(struct pace *pace, bool (*due)(struct pace_thread *thread, void
 	}
 }
 
+void pace__allow_for(struct pace *pace, u64 start)
+{
+	u64 now = clock__now();
+
+	if (pace->next_round < now)
+		pace->next_round = now + min(now - start, pace->period);
+}
+
 void pace__restart(struct pace *pace, struct pace_thread *thread)
 {
 	poll_thread(pace, thread);

@@ -60,6 +60,9 @@ void pace__remove(struct pace_thread *thread);
  */
 void pace__round(struct pace *pace, bool (*due)(struct pace_thread *thread, void *arg), void *arg);
 
+/* A sample took from @start to now. However high the rate, the program must get time to run. */
+void pace__allow_for(struct pace *pace, u64 start);
+
 /* Leave out the time that @thread has used up to now, and let it run before the next round. */
 void pace__restart(struct pace *pace, struct pace_thread *thread);
 

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,8 @@ int proc__status(pid_t tid, struct proc_status *status)
 {
 	/* The list of groups, which comes early, can be this long. */
 	static char text[768 * 1024];
+	u64 ignored_by_default = proc__signal_bit(SIGCHLD) | proc__signal_bit(SIGCONT) |
+				 proc__signal_bit(SIGURG) | proc__signal_bit(SIGWINCH);
 	int err = proc__read(tid, "status", text, sizeof(text));
 
 	*status = (struct proc_status){
@@ -122,8 +125,10 @@ int proc__status(pid_t tid, struct proc_status *status)
 		.egid = status_value(text, "\nGid:", 1, 10),
 		.no_new_privs = status_value(text, "\nNoNewPrivs:", 0, 10),
 		.capabilities = status_value(text, "\nCapPrm:", 0, 16),
-		.ignored = status_value(text, "\nSigIgn:", 0, 16),
-		.caught = status_value(text, "\nSigCgt:", 0, 16),
+		.ignored = status_value(text, "\nSigIgn:", 0, 16) |
+			   (ignored_by_default & ~status_value(text, "\nSigCgt:", 0, 16)),
+		.offered = status_value(text, "\nShdPnd:", 0, 16) &
+			   ~status_value(text, "\nSigBlk:", 0, 16),
 		.other_kb = status_value(text, "\nVmSize:", 0, 10) -
 			    status_value(text, "\nVmData:", 0, 10) -
 			    status_value(text, "\nVmStk:", 0, 10),

@@ -122,8 +122,10 @@ static bool interrupt(struct traced_thread *thread)
 
 static void resume(struct tracer *tracer, struct traced_thread *thread, long signal)
 {
+	bool watched = mend__watches_calls(&thread->mend);
+
 	set_deadline(tracer, thread, thread->mend.state == MEND_WAIT);
-	ptrace(thread->mend.state ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, NULL, signal);
+	ptrace(watched ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, NULL, signal);
 }
 
 static void serve_exit(struct tracer *tracer, pid_t tid)
@@ -180,7 +182,9 @@ static void serve_exec(struct tracer *tracer, pid_t pid)
 /* Return false if the thread is no longer in this stop. */
 static bool take_sample(struct tracer *tracer, struct traced_thread *thread)
 {
+	u64 start = clock__now();
 	struct trace_call call;
+	bool in_stop;
 
 	/* Time in the kernel gives no sample, as with perf's :u. */
 	if (!tracer->sampling || tracer->cpu->get_call(&call))
@@ -189,36 +193,45 @@ static bool take_sample(struct tracer *tracer, struct traced_thread *thread)
 		memcpy(thread->comm, thread->pace.stat.comm, sizeof(thread->comm));
 		report(tracer, thread, TRACER_RENAMED);
 	}
-	return tracer->ops->sample(tracer, thread);
+	in_stop = tracer->ops->sample(tracer, thread);
+	pace__allow_for(&tracer->pace, start);
+	return in_stop;
 }
 
 static void serve_stop(struct tracer *tracer, struct traced_thread *thread, int event, int signal)
 {
 	bool sample_wanted = thread->sample_wanted;
+	bool interrupted = thread->interrupted;
+	struct mend *mend = &thread->mend;
 
 	/* Any stop answers a PTRACE_INTERRUPT. */
 	thread->interrupted = false;
 	thread->sample_wanted = false;
+	mend->has_siblings = thread->process->nr_threads > 1;
 	if (tracer->cpu->load(thread->tid))
 		return;
 
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
-		mend__group_stopped(&thread->mend);
+		mend__group_stopped(mend);
 		set_deadline(tracer, thread, false);
 		ptrace(PTRACE_LISTEN, thread->tid, NULL, NULL);
 	} else if (event == PTRACE_EVENT_STOP) {
-		mend__woken(&thread->mend, 0, tracer->leaving);
-		if (!sample_wanted || take_sample(tracer, thread))
-			resume(tracer, thread, 0);
+		mend__woken(mend, 0, tracer->leaving);
+		if (sample_wanted && !take_sample(tracer, thread))
+			return;
+		if (sample_wanted)
+			mend__give_way(mend);
+		resume(tracer, thread, 0);
 	} else if (event) {
 		/* A new thread or child makes itself known by its own first stop. */
 		resume(tracer, thread, 0);
 	} else if (signal == CALL_STOP_SIGNAL) {
-		if (mend__call_stopped(&thread->mend))
+		/* An interrupt that ends in this stop can still make the call fail. */
+		if (mend__call_stopped(mend) || interrupted)
 			interrupt(thread);
 		resume(tracer, thread, 0);
 	} else {
-		mend__woken(&thread->mend, signal, tracer->leaving);
+		mend__woken(mend, signal, tracer->leaving);
 		resume(tracer, thread, signal);
 	}
 }

@@ -53,6 +53,10 @@ ignored_signals_neither_end_nor_prolong_a_wait() {
 	record -q waiter ignored-signals
 }
 
+a_signal_that_another_thread_takes_ends_no_wait() {
+	record -q waiter threads-and-signals
+}
+
 a_handled_signal_still_interrupts() {
 	record -q waiter handled-signal
 }
@@ -197,6 +201,7 @@ set_uid_programs_are_explained() {
 ktap_run input_output_and_status_pass_through the_program_inherits_nothing_of_ours \
 	a_pipe_closes_when_the_program_closes_it a_crash_is_the_recorders_end_too \
 	waits_are_not_interrupted ignored_signals_neither_end_nor_prolong_a_wait \
+	a_signal_that_another_thread_takes_ends_no_wait \
 	a_handled_signal_still_interrupts reads_and_writes_are_not_cut_short a_sleeper_is_never_woken \
 	attaching_lets_go_cleanly signals_for_the_recorder_reach_the_program \
 	the_recorder_stops_and_goes_on_with_the_program the_terminal_controls_the_job \

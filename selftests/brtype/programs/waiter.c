@@ -2,6 +2,7 @@
 /* Programs that fail if a tracer shows in a system call. Each passes without a tracer too. */
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,6 +121,46 @@ static int ignored_signals(void)
 	pester(SIGCONT, 13000);
 	wait_in_every_way(60, 2);
 	return 0;
+}
+
+static void *compute(void *arg)
+{
+	spend_ms(600000, busy_work);
+	return NULL;
+}
+
+static void *wait_for_ever(void *arg)
+{
+	struct epoll_event event;
+	int epoll = epoll_create1(0);
+
+	for (;;) {
+		epoll_wait(epoll, &event, 1, -1);
+		handled++;
+	}
+	return NULL;
+}
+
+/* A signal for the process wakes one thread, and another may take it first. */
+static int threads_and_signals(void)
+{
+	int epoll = epoll_create1(0), round;
+	struct epoll_event event;
+	pthread_t thread;
+
+	REQUIRE(!pthread_create(&thread, NULL, compute, NULL));
+	REQUIRE(!pthread_create(&thread, NULL, wait_for_ever, NULL));
+	pester(SIGWINCH, 1000);
+	pester(SIGURG, 1100);
+	/* The promise holds for a thread once such a signal has woken it. */
+	for (round = 0; round < 50; round++) {
+		pthread_kill(thread, SIGWINCH);
+		epoll_wait(epoll, &event, 1, 5);
+	}
+	handled = 0;
+	for (round = 0; round < 10; round++)
+		REQUIRE(!epoll_wait(epoll, &event, 1, 100));
+	return !!handled;
 }
 
 static int handled_signal(void)
@@ -241,6 +282,7 @@ static int sleeper(void)
 static const struct mode modes[] = {
 	{ "ping-pong", ping_pong },
 	{ "ignored-signals", ignored_signals },
+	{ "threads-and-signals", threads_and_signals },
 	{ "handled-signal", handled_signal },
 	{ "long-transfers", long_transfers },
 	{ "pipe-transfers", pipe_transfers },

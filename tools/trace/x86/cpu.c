@@ -49,7 +49,8 @@ static u64 ip(void)
 
 static bool get_call(struct trace_call *call)
 {
-	bool native = user.cs == USER64_CS;
+	/* If rip has left the return address, the kernel has set up a repeat, and rax is no result. */
+	bool native = user.cs == USER64_CS && user.rip == user.rcx;
 	size_t i;
 
 	if ((int)user.orig_rax < 0)
