@@ -4,11 +4,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "tools/diag/alloc.h"
+#include "tools/container/hash.h"
 #include "tools/diag/version.h"
 #include "tools/perfdata/write_features.h"
-
-#include <uthash.h>
 
 /* @id is the first that the path had, and @latest_id belongs to the file described by @latest. */
 struct listed_file {
@@ -56,16 +54,15 @@ bool features__add_file(struct features *features, pid_t tid, const char *path, 
 	return !id->size || build_id__equal(id, &file->id);
 }
 
+static void delete_file(struct listed_file *file)
+{
+	free(file->path);
+	free(file);
+}
+
 void features__exit(struct features *features)
 {
-	struct listed_file *file = features->files, *next;
-
-	HASH_CLEAR(hh, features->files);
-	for (; file; file = next) {
-		next = file->hh.next;
-		free(file->path);
-		free(file);
-	}
+	HASH_DESTROY(features->files, delete_file);
 }
 
 static void put_u32(FILE *out, u32 value)

@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "tools/diag/alloc.h"
+#include "tools/container/array.h"
 #include "tools/trace/clock.h"
 #include "tools/trace/maps.h"
 #include "tools/trace/proc.h"
@@ -47,9 +47,7 @@ struct maps {
 	pid_t tid;
 	int fd; /* for queries */
 
-	struct line *lines;
-	size_t nr_lines;
-	size_t max_lines;
+	ARRAY_OF(struct line) lines;
 	u64 expiry;
 	u64 other_kb;
 	u64 code_kb;
@@ -103,19 +101,15 @@ int maps__for_each(pid_t tid, void (*visit)(const struct vma *vma, const char *n
 
 static void drop_lines(struct maps *maps)
 {
-	while (maps->nr_lines)
-		free(maps->lines[--maps->nr_lines].name);
+	while (maps->lines.nr)
+		free(maps->lines.at[--maps->lines.nr].name);
 }
 
 static void add_line(const struct vma *vma, const char *name, void *arg)
 {
 	struct maps *maps = arg;
 
-	if (maps->nr_lines == maps->max_lines) {
-		maps->max_lines = 2 * maps->max_lines + 64;
-		maps->lines = xreallocarray(maps->lines, maps->max_lines, sizeof(*maps->lines));
-	}
-	maps->lines[maps->nr_lines++] = (struct line){ *vma, xstrdup(name) };
+	array__push(&maps->lines, (struct line){ *vma, xstrdup(name) });
 }
 
 static int read_copy(struct maps *maps)
@@ -124,7 +118,7 @@ static int read_copy(struct maps *maps)
 
 	drop_lines(maps);
 	err = maps__for_each(maps->tid, add_line, maps);
-	maps->expiry = clock__now() + maps->nr_lines * COPY_LIFE_PER_LINE;
+	maps->expiry = clock__now() + maps->lines.nr * COPY_LIFE_PER_LINE;
 	maps->fresh = true;
 	return err;
 }
@@ -145,19 +139,13 @@ static int check_copy(struct maps *maps)
 	return read_copy(maps);
 }
 
-static int compare_line(const void *key, const void *element)
-{
-	const struct line *line = element;
-	u64 addr = *(const u64 *)key;
-
-	return addr < line->vma.start ? -1 : addr >= line->vma.end;
-}
-
 static const struct line *find_line(const struct maps *maps, u64 addr)
 {
-	if (!maps->nr_lines)
+	size_t below = array__partition(line, &maps->lines, line->vma.end <= addr);
+
+	if (below == maps->lines.nr || addr < maps->lines.at[below].vma.start)
 		return NULL;
-	return bsearch(&addr, maps->lines, maps->nr_lines, sizeof(*maps->lines), compare_line);
+	return &maps->lines.at[below];
 }
 
 /* One library that takes the place of another can leave every size as it was. */
@@ -226,7 +214,7 @@ void maps__delete(struct maps *maps)
 	if (maps->fd >= 0)
 		close(maps->fd);
 	drop_lines(maps);
-	free(maps->lines);
+	free(maps->lines.at);
 	free(maps);
 }
 

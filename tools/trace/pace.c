@@ -1,18 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tools/trace/clock.h"
 #include "tools/trace/pace.h"
 
-#define BUSY_POLLS_PER_CPU 8
-#define IDLE_POLLS	   8
-#define POLLS_UNTIL_IDLE   8
+/* A thread is busy, or warm, if it uses at least this fraction of a CPU. */
+#define BUSY_DIVISOR 8
+#define WARM_DIVISOR 128
+
+#define POLLS_UNTIL_DEMOTION 8
+#define CATCH_UP_SPEED	     3
 
 /* A running thread's time is brought up to date at the scheduler's tick, at least this often. */
 #define SCHEDULER_TICK (10 * NSEC_PER_MSEC)
+
+#define SHORTEST_SLICE (100 * NSEC_PER_USEC)
 
 /* Files are kept open only below this number, so that other work always finds a free one. */
 static int max_kept_fd;
@@ -31,30 +38,56 @@ static void dequeue(struct pace_thread *thread)
 }
 
 /* Random, so as not to fall into step with the program, and short enough to catch up. */
-static void plan_round(struct pace *pace)
+static void plan_round(struct pace *pace, u64 pause)
 {
-	pace->next_round = clock__now() + (u64)((double)pace->period * (0.45 + drand48()));
+	pace->next_round = clock__now() + (u64)((double)pause * (0.45 + drand48()));
+}
+
+/*
+ * A timer that is late by a time slice never finds a thread whose bursts are
+ * shorter. Since Linux 6.12, the task with the shorter slice preempts the other.
+ */
+static void ask_to_wake_on_time(void)
+{
+	struct {
+		u32 size, policy;
+		u64 flags;
+		s32 nice;
+		u32 priority;
+		u64 slice, deadline, period;
+	} attr = {};
+
+	prctl(PR_SET_TIMERSLACK, 1L);
+	if (syscall(SYS_sched_getattr, 0, &attr, sizeof(attr), 0) || attr.policy != SCHED_OTHER)
+		return;
+	attr.slice = SHORTEST_SLICE;
+	syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 void pace__init(struct pace *pace, u64 period)
 {
+	unsigned int level;
+
 	*pace = (struct pace){
 		.period = period,
-		.busy.polls_per_round = BUSY_POLLS_PER_CPU * sysconf(_SC_NPROCESSORS_ONLN),
-		.idle.polls_per_round = IDLE_POLLS,
+		.queues[PACE_IDLE].polls_per_round = 8,
+		.queues[PACE_WARM].polls_per_round = 32,
+		.queues[PACE_BUSY].polls_per_round = BUSY_DIVISOR * sysconf(_SC_NPROCESSORS_ONLN),
+		.queues[PACE_NEW].polls_per_round = 32,
 	};
-	TAILQ_INIT(&pace->busy.threads);
-	TAILQ_INIT(&pace->idle.threads);
+	for (level = 0; level < PACE_NR_LEVELS; level++)
+		TAILQ_INIT(&pace->queues[level].threads);
+	ask_to_wake_on_time();
 	proc__raise_file_limit();
 	max_kept_fd = getdtablesize() / 2;
 	srand48(clock__now());
-	plan_round(pace);
+	plan_round(pace, pace->period);
 }
 
 void pace__add(struct pace *pace, struct pace_thread *thread, pid_t tid)
 {
 	*thread = (struct pace_thread){ .tid = tid, .stat_fd = -1, .schedstat_fd = -1 };
-	enqueue(&pace->busy, thread);
+	enqueue(&pace->queues[PACE_NEW], thread);
 }
 
 void pace__remove(struct pace_thread *thread)
@@ -95,56 +128,69 @@ static void read_schedstat(struct pace_thread *thread, u64 *runtime, u64 *slices
 	*slices = strtoull(at, NULL, 10);
 }
 
-/* Return whether the thread has run since the last poll, or wants to. */
-static bool poll_thread(const struct pace *pace, struct pace_thread *thread)
+/* Return how active the thread has been since the last poll. */
+static enum pace_level poll_thread(const struct pace *pace, struct pace_thread *thread)
 {
 	s64 most_owed = 4 * pace->period + 2 * SCHEDULER_TICK;
-	u64 runtime, slices;
+	u64 runtime, slices, used, elapsed, now;
 	char text[1024];
-	bool changed;
 
 	read_schedstat(thread, &runtime, &slices);
 	if (slices && slices == thread->slices && runtime == thread->runtime &&
 	    thread->stat.state != 'R')
-		return false;
+		return PACE_IDLE;
 	if (read_kept(thread->tid, "stat", &thread->stat_fd, text, sizeof(text)) ||
 	    proc__parse_stat(text, &thread->stat)) {
 		thread->stat.state = 'X';
-		return false;
+		return PACE_IDLE;
 	}
 	if (!slices)
 		runtime = thread->stat.runtime;
 
-	changed = runtime != thread->runtime || slices != thread->slices;
-	thread->owed = min(thread->owed + (s64)(runtime - thread->runtime), most_owed);
+	now = clock__now();
+	used = runtime - thread->runtime;
+	elapsed = now - thread->polled_at;
+	thread->owed = min(thread->owed + (s64)used, most_owed);
 	thread->runtime = runtime;
 	thread->slices = slices;
-	thread->unchanged_since = clock__now();
-	return changed || thread->stat.state == 'R';
+	thread->polled_at = now;
+	if (used >= elapsed / BUSY_DIVISOR)
+		return PACE_BUSY;
+	return used >= elapsed / WARM_DIVISOR || thread->stat.state == 'R' ? PACE_WARM : PACE_IDLE;
+}
+
+static void requeue(struct pace *pace, struct pace_thread *thread, enum pace_level level)
+{
+	enum pace_level present = thread->queue - pace->queues;
+
+	if (present == PACE_NEW || level >= present)
+		thread->polls_below_queue = 0;
+	else if (++thread->polls_below_queue % POLLS_UNTIL_DEMOTION)
+		level = present;
+	dequeue(thread);
+	enqueue(&pace->queues[level], thread);
 }
 
 void pace__round(struct pace *pace, bool (*due)(struct pace_thread *thread, void *arg), void *arg)
 {
-	unsigned int nr_idle = min(pace->idle.nr, pace->idle.polls_per_round);
-	unsigned int nr_busy = min(pace->busy.nr, pace->busy.polls_per_round);
-	unsigned int i;
+	unsigned int polls[PACE_NR_LEVELS], level;
+	bool behind = false;
 
-	plan_round(pace);
-	/* The busy ones come last, so that they do not wait in their stops for the other polls. */
-	for (i = 0; i < nr_idle + nr_busy; i++) {
-		struct pace_queue *queue = i < nr_idle ? &pace->idle : &pace->busy;
-		struct pace_thread *thread = TAILQ_FIRST(&queue->threads);
+	for (level = 0; level < PACE_NR_LEVELS; level++)
+		polls[level] = min(pace->queues[level].nr, pace->queues[level].polls_per_round);
+	for (level = 0; level < PACE_NR_LEVELS; level++) {
+		while (polls[level]--) {
+			struct pace_thread *thread = TAILQ_FIRST(&pace->queues[level].threads);
+			enum pace_level activity = poll_thread(pace, thread);
 
-		if (poll_thread(pace, thread))
-			thread->idle_polls = 0;
-		else if (thread->idle_polls < POLLS_UNTIL_IDLE)
-			thread->idle_polls++;
-		dequeue(thread);
-		enqueue(thread->idle_polls < POLLS_UNTIL_IDLE ? &pace->busy : &pace->idle, thread);
-
-		if (thread->stat.state == 'R' && thread->owed >= 0 && due(thread, arg))
-			thread->owed -= pace->period;
+			requeue(pace, thread, activity);
+			if (thread->stat.state == 'R' && thread->owed >= 0 && due(thread, arg))
+				thread->owed -= pace->period;
+			behind |= activity > PACE_IDLE && thread->owed > (s64)pace->period;
+		}
 	}
+	/* A thread that works in bursts can be missed several times in a row. */
+	plan_round(pace, behind ? pace->period / CATCH_UP_SPEED : pace->period);
 }
 
 void pace__allow_for(struct pace *pace, u64 start)
@@ -159,7 +205,7 @@ void pace__restart(struct pace *pace, struct pace_thread *thread)
 {
 	poll_thread(pace, thread);
 	thread->owed = 0;
-	plan_round(pace);
+	plan_round(pace, pace->period);
 }
 
 u64 pace__asleep_since(struct pace_thread *thread)
@@ -168,6 +214,6 @@ u64 pace__asleep_since(struct pace_thread *thread)
 
 	read_schedstat(thread, &runtime, &slices);
 	if (thread->stat.state == 'S' && slices == thread->slices + 1)
-		return thread->unchanged_since;
+		return thread->polled_at;
 	return clock__now();
 }

@@ -4,7 +4,8 @@
  *
  * The kernel cannot tell a tracer when a thread has used some time, so /proc
  * is polled at random moments, about once a period. Each round looks at a
- * bounded number of threads: in turn at those that ran lately, and at the rest.
+ * bounded number of threads from each of a few queues, which hold threads of
+ * similar activity, so that a crowd of idle ones does not hide a busy one.
  */
 #ifndef BRTYPE_TOOLS_TRACE_PACE_H
 #define BRTYPE_TOOLS_TRACE_PACE_H
@@ -19,21 +20,30 @@
  * @runtime: CPU time, in nanoseconds
  * @slices: how often the thread was given a CPU, or 0 if the kernel does not say
  * @owed: CPU time for which no sample was taken; negative if one was taken ahead
- * @unchanged_since: the first poll that gave the present @runtime and @slices
+ * @polled_at: the last poll that gave a new @stat
  */
 struct pace_thread {
 	struct proc_stat stat;
 	u64 runtime;
 	u64 slices;
 	s64 owed;
-	u64 unchanged_since;
+	u64 polled_at;
 
 	pid_t tid;
 	int stat_fd;
 	int schedstat_fd;
-	unsigned int idle_polls;
+	unsigned int polls_below_queue;
 	struct pace_queue *queue;
 	TAILQ_ENTRY(pace_thread) link;
+};
+
+/* In the order of polling, which keeps a stopped thread from waiting for many more polls. */
+enum pace_level {
+	PACE_NEW,
+	PACE_IDLE,
+	PACE_WARM,
+	PACE_BUSY,
+	PACE_NR_LEVELS
 };
 
 struct pace_queue {
@@ -45,8 +55,7 @@ struct pace_queue {
 struct pace {
 	u64 period;
 	u64 next_round;
-	struct pace_queue busy;
-	struct pace_queue idle;
+	struct pace_queue queues[PACE_NR_LEVELS];
 };
 
 /* @period is the CPU time for each sample. */

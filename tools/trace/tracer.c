@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -514,8 +513,6 @@ int tracer__attach(struct tracer *tracer, const struct tracer_ops *ops, pid_t pi
 		pr_err("cannot wait for signals: %s", strerror(-err));
 		return err;
 	}
-	/* The usual 50 us would be a good part of a short period. */
-	prctl(PR_SET_TIMERSLACK, 1L);
 	tracer->snapshot = xcalloc(1, sizeof(*tracer->snapshot));
 	tracer->snapshot->reader.vector_state = tracer->cpu->vector_state;
 	pace__init(&tracer->pace, period);

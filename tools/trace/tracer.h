@@ -11,11 +11,9 @@
 
 #include <signal.h>
 
-#include "tools/diag/alloc.h"
+#include "tools/container/hash.h"
 #include "tools/trace/mend.h"
 #include "tools/trace/snapshot.h"
-
-#include <uthash.h>
 
 /* The tracer's user owns @data, and frees it in forget(). */
 struct traced_process {

@@ -206,6 +206,13 @@ static void reap_children(struct front *front)
 	}
 }
 
+static bool is_nohup(void)
+{
+	struct sigaction action;
+
+	return !sigaction(SIGHUP, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
 static void serve_signal(struct front *front, const siginfo_t *info)
 {
 	int signal = info->si_signo;
@@ -215,8 +222,8 @@ static void serve_signal(struct front *front, const siginfo_t *info)
 	} else if (!front->command) {
 		if (signal == SIGTSTP)
 			raise_by_default(signal);
-		else if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP ||
-			 signal == SIGQUIT)
+		else if (signal == SIGINT || signal == SIGTERM || signal == SIGQUIT ||
+			 (signal == SIGHUP && !is_nohup()))
 			finish_observer(front);
 	} else if (info->si_code == SI_USER && info->si_pid == front->observer) {
 		/* It only woke us. */

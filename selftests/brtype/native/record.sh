@@ -71,6 +71,12 @@ two_hundred_threads() {
 	[ "$(perf script -F tid | sort -u | wc -l)" -gt 10 ]
 }
 
+light_sleepers_do_not_hide_a_busy_thread() {
+	record -q -F 100 recorded tickers
+	echo "1000 ms gave $(samples_in heavy_work) samples"
+	[ "$(samples_in heavy_work)" -gt 30 ]
+}
+
 more_threads_than_open_files() {
 	ulimit -n 40
 	record -q recorded crowd 300 200 0
@@ -239,6 +245,7 @@ unreadable_memory_counts_as_lost() {
 
 ktap_run the_defaults_need_no_perf_events stacks_are_newest_first filters_take_perfs_words \
 	threads_are_sampled_by_cpu_time two_hundred_threads more_threads_than_open_files \
+	light_sleepers_do_not_hide_a_busy_thread \
 	a_thousand_short_children exec_from_a_second_thread the_first_thread_ends_first \
 	a_static_program a_32_bit_program_gets_empty_stacks one_library_in_place_of_another \
 	one_library_in_place_of_another_before_linux_6_11 jit_code_that_is_rewritten \

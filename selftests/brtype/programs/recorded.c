@@ -96,6 +96,24 @@ static int crowd(void)
 	return number(0) ? spin() : spin_until_done();
 }
 
+static void *tick(void *arg)
+{
+	while (!usleep(30000))
+		;
+	return NULL;
+}
+
+/* One busy thread among many that wake often, and do nothing. */
+static int tickers(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < 400; i++)
+		start_thread(tick);
+	spend_ms(1000, heavy_work);
+	return 0;
+}
+
 static void *work_in_bursts(void *arg)
 {
 	unsigned int i;
@@ -233,6 +251,7 @@ static const struct mode modes[] = {
 	{ "spin-until-done", spin_until_done },
 	{ "threads", threads },
 	{ "crowd", crowd },
+	{ "tickers", tickers },
 	{ "shares", shares },
 	{ "children", children },
 	{ "thread-exec", thread_exec },
