@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The two sources that are perf events: the hardware and the module. */
+/* The sources that are perf events: the hardware and the module. */
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -11,12 +11,14 @@
 #include "tools/diag/message.h"
 #include "tools/event/event.h"
 #include "tools/event/ring.h"
-#include "tools/record/source.h"
+#include "tools/record/typist.h"
 #include "tools/trace/clock.h"
 #include "tools/trace/proc.h"
 
 #define HARDWARE_FREQUENCY  4000
 #define LOOKAHEAD_FREQUENCY 1000
+
+#define PLAIN_FILTER (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_ANY)
 
 /* What an ordinary user may lock for each CPU, by default */
 #define RING_SIZE (512 * 1024)
@@ -27,7 +29,8 @@
 /* @fds has the event that owns each CPU's ring, and then the workload's control. */
 static struct {
 	struct perf_event_attr attr;
-	unsigned int max_entries;
+	unsigned int max_depth;
+	struct typist *typist;
 	struct sink *sink;
 	pid_t pid;
 	int nr_cpus;
@@ -59,30 +62,47 @@ static void plan_rate(const struct record_request *request, u64 default_frequenc
 			min(request->frequency ?: default_frequency, event__max_frequency());
 }
 
-static char *hardware__plan(const struct record_request *request, struct recording_plan *plan)
+/* Whether the CPU's own driver takes an event that is like @attr, but has this @filter. */
+static bool cpu_accepts(const struct perf_event_attr *attr, u64 filter)
+{
+	struct perf_event_attr probe = *attr;
+
+	probe.branch_sample_type = filter;
+	/* Without branch hardware, the module would answer in the CPU's name. */
+	return event__pmu_value("caps/hardware") && !try_event(&probe);
+}
+
+static char *plain_hardware__plan(const struct record_request *request, struct recording_plan *plan)
 {
 	char *forbidden = event__why_forbidden();
-	struct perf_event_attr probe;
-	int err;
 
-	if (forbidden)
-		return forbidden;
 	plan->attr.type = PERF_TYPE_HARDWARE;
 	plan->attr.config = PERF_COUNT_HW_CPU_CYCLES;
 	plan_rate(request, HARDWARE_FREQUENCY, &plan->attr);
 	plan->event_name = "brtype-observed-hardware:u";
-	plan->summary = "observed by the CPU";
-	state.max_entries = request->depth;
+	plan->summary = "observed by the CPU and typed from the binaries";
+	plan->max_depth = request->depth;
+	plan->needs_typing = true;
+	if (forbidden || cpu_accepts(&plan->attr, PLAIN_FILTER))
+		return forbidden;
+	return xstrdup("the CPU gives no branch stacks");
+}
 
-	/* Some drivers accept save_type beside "any", and then fill in no type. */
-	probe = plan->attr;
-	probe.branch_sample_type =
-		PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL | PERF_SAMPLE_BRANCH_TYPE_SAVE;
-	/* Without branch hardware, the module would answer in the CPU's name. */
-	if (!event__pmu_value("caps/hardware") || try_event(&probe))
-		return xstrdup("the CPU gives no typed branch stacks");
-	err = try_event(&plan->attr);
-	return err ? xasprintf("the CPU refuses this filter or rate (%s)", strerror(-err)) : NULL;
+static char *hardware__plan(const struct record_request *request, struct recording_plan *plan)
+{
+	char *refusal = plain_hardware__plan(request, plan);
+
+	plan->summary = "observed by the CPU";
+	plan->needs_typing = false;
+	if (refusal)
+		return refusal;
+	/* POWER's driver can accept save_type beside "any", and then fill in no type. */
+	if (!cpu_accepts(&plan->attr, PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL |
+					      PERF_SAMPLE_BRANCH_TYPE_SAVE))
+		return xstrdup("the CPU's driver gives no branch types");
+	if (!cpu_accepts(&plan->attr, request->branch_sample_type))
+		return xstrdup("the CPU's driver refuses this filter");
+	return NULL;
 }
 
 static char *module__plan(const struct record_request *request, struct recording_plan *plan)
@@ -153,10 +173,20 @@ static int open_thread(pid_t tid, void *arg)
 	return err;
 }
 
+static void take_mapping(const struct perfdata_mmap2 *map, const char *path, u64 time)
+{
+	writer__mmap(&state.sink->writer, map, path, time);
+	if (state.typist)
+		typist__map(state.typist, map, path, time);
+}
+
 static void describe_mapping(const struct vma *vma, const char *name, void *arg)
 {
+	struct writer_id id = { state.pid, state.pid, 0 };
+	struct perfdata_mmap2 map;
+
 	if (vma->access & BRT_EXEC)
-		sink__mapping(state.sink, (struct writer_id){ state.pid, state.pid, 0 }, vma, name);
+		take_mapping(&map, vma__describe(vma, name, id, &map), id.time);
 }
 
 static int event__start(const struct recording_plan *plan, const struct workload *workload,
@@ -169,6 +199,11 @@ static int event__start(const struct recording_plan *plan, const struct workload
 	state.attr.disabled = state.attr.enable_on_exec = !!workload->argv;
 	state.attr.watermark = 1;
 	state.attr.wakeup_watermark = RING_SIZE / 16;
+	if (plan->needs_typing) {
+		state.typist = typist__new(plan->attr.branch_sample_type);
+		state.attr.branch_sample_type = PLAIN_FILTER;
+	}
+	state.max_depth = plan->max_depth;
 	state.sink = sink;
 	state.pid = workload->pid;
 	state.nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
@@ -195,9 +230,12 @@ static void take_sample(const struct writer_sample *record)
 	const void *entries = (const u8 *)record + record->header.size - size;
 	struct writer_sample sample = *record;
 
-	if (state.max_entries)
-		sample.nr = min(sample.nr, (u64)state.max_entries);
-	sink__sample(state.sink, &sample, entries);
+	if (state.max_depth)
+		sample.nr = min(sample.nr, (u64)state.max_depth);
+	if (state.typist)
+		typist__hold(state.typist, &sample, entries);
+	else
+		sink__sample(state.sink, &sample, entries);
 }
 
 static void take_record(const struct perf_event_header *record)
@@ -205,6 +243,7 @@ static void take_record(const struct perf_event_header *record)
 	const struct writer_id *id =
 		(const void *)((const u8 *)record + record->size - sizeof(*id));
 	const struct perfdata_mmap2 *map = (const void *)record;
+	const struct perfdata_task *task = (const void *)record;
 	const u64 *words = (const void *)(record + 1);
 
 	switch (record->type) {
@@ -212,8 +251,16 @@ static void take_record(const struct perf_event_header *record)
 		take_sample((const void *)record);
 		return;
 	case PERF_RECORD_MMAP2:
-		writer__mmap(&state.sink->writer, map, map->path, id->time);
+		take_mapping(map, map->path, id->time);
 		return;
+	case PERF_RECORD_FORK:
+		if (state.typist)
+			typist__fork(state.typist, task->pid, task->ppid, id->time);
+		break;
+	case PERF_RECORD_COMM:
+		if (state.typist && (record->misc & PERF_RECORD_MISC_COMM_EXEC))
+			typist__exec(state.typist, id->pid, id->time);
+		break;
 	case PERF_RECORD_LOST:
 		state.sink->lost += words[1];
 		break;
@@ -259,6 +306,13 @@ static int event__collect(int control, u64 deadline)
 	ppoll(state.fds, state.nr_cpus + 1, &timeout, NULL);
 	alive = proc__is_alive(state.pid);
 	drain();
+	if (state.typist) {
+		u64 newest = typist__newest(state.typist);
+
+		/* After a second pass, no ring has a record that is older. */
+		drain();
+		typist__release(state.typist, newest, state.sink);
+	}
 	return alive;
 }
 
@@ -272,6 +326,13 @@ const struct record_source hardware_source = {
 const struct record_source module_source = {
 	.name = "module",
 	.plan = module__plan,
+	.start = event__start,
+	.collect = event__collect,
+};
+
+const struct record_source plain_hardware_source = {
+	.name = "hardware",
+	.plan = plain_hardware__plan,
 	.start = event__start,
 	.collect = event__collect,
 };

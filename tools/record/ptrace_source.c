@@ -7,7 +7,7 @@
 #include "tools/trace/tracer.h"
 
 /* Stopping the thread is most of a sample's cost, so the stacks are few and deep. */
-#define DEFAULT_FREQUENCY 50
+#define DEFAULT_FREQUENCY 45
 #define DEFAULT_DEPTH	  BRTYPE_DEPTH_MAX
 
 /* A shorter period would end before the thread had resumed. */
@@ -43,6 +43,8 @@ static bool is_same_vma(const struct vma *a, const struct vma *b)
 static void announce(struct traced_process *process, struct writer_id id, const struct vma *vma)
 {
 	struct vma **found, *known;
+	struct perfdata_mmap2 map;
+	const char *path;
 
 	while ((found = tfind(vma, &process->data, compare_vmas))) {
 		known = *found;
@@ -55,7 +57,8 @@ static void announce(struct traced_process *process, struct writer_id id, const 
 	*known = *vma;
 	if (!tsearch(known, &process->data, compare_vmas))
 		out_of_memory();
-	sink__mapping(state.sink, id, vma, maps__name(process->maps, vma));
+	path = vma__describe(vma, maps__name(process->maps, vma), id, &map);
+	writer__mmap(&state.sink->writer, &map, path, id.time);
 }
 
 static void forget(struct traced_process *process)

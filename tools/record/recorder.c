@@ -13,6 +13,7 @@
 static const struct record_source *const sources[] = {
 	&hardware_source,
 	&module_source,
+	&plain_hardware_source,
 	&ptrace_source,
 };
 
@@ -20,11 +21,11 @@ int recorder__set_source(struct recorder *recorder, const char *name)
 {
 	size_t i;
 
-	recorder->source = NULL;
+	recorder->wanted_source = NULL;
 	for (i = 0; i < ARRAY_SIZE(sources); i++)
 		if (!strcmp(name, sources[i]->name))
-			recorder->source = sources[i];
-	if (recorder->source || !strcmp(name, "auto"))
+			recorder->wanted_source = name;
+	if (recorder->wanted_source || !strcmp(name, "auto"))
 		return 0;
 	pr_err("unknown source '%s'; the sources are auto, hardware, module and ptrace", name);
 	return -EINVAL;
@@ -64,27 +65,30 @@ static void add_reason(struct recorder *recorder, char *reason)
 
 static int choose_source(struct recorder *recorder)
 {
-	char *refusal;
+	const char *wanted = recorder->wanted_source;
 	size_t i;
 
-	if (recorder->source) {
-		refusal = make_plan(recorder, recorder->source);
-		if (refusal)
-			pr_err("cannot use source %s: %s; --source auto picks one that works here",
-			       recorder->source->name, refusal);
-		recorder->reason = refusal ?: xstrdup("it was asked for");
-		return refusal ? -ENODEV : 0;
-	}
 	for (i = 0; i < ARRAY_SIZE(sources); i++) {
+		char *refusal;
+
+		if (wanted && strcmp(wanted, sources[i]->name))
+			continue;
 		refusal = make_plan(recorder, sources[i]);
-		if (!refusal) {
-			recorder->source = sources[i];
-			recorder->reason = recorder->reason ?: xstrdup("the CPU has branch stacks");
-			return 0;
+		if (refusal) {
+			add_reason(recorder, refusal);
+			continue;
 		}
-		add_reason(recorder, refusal);
+		if (!recorder->reason)
+			recorder->reason = xstrdup(wanted ? "it was asked for" :
+							    "the CPU's driver gives types");
+		recorder->source = sources[i];
+		return 0;
 	}
-	pr_err("this machine has no source of branch stacks: %s", recorder->reason);
+	if (wanted)
+		pr_err("cannot use source %s: %s; --source auto picks one that works here", wanted,
+		       recorder->reason);
+	else
+		pr_err("this machine has no source of branch stacks: %s", recorder->reason);
 	return -ENODEV;
 }
 

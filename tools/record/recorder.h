@@ -8,7 +8,7 @@
 
 /**
  * struct recorder - the caller sets the first group of members, and zeroes the rest
- * @source: NULL to choose the best that works here
+ * @wanted_source: NULL to choose the best that works here
  * @path: "-" for standard output
  * @command_line: our own, for the file's header
  * @quiet: print only warnings and errors
@@ -16,11 +16,12 @@
 struct recorder {
 	struct record_request request;
 	struct workload workload;
-	const struct record_source *source;
+	const char *wanted_source;
 	const char *path;
 	char *const *command_line;
 	bool quiet;
 
+	const struct record_source *source;
 	struct recording_plan plan;
 	char *reason;
 	struct output output;

@@ -17,9 +17,10 @@ void sink__sample(struct sink *sink, const struct writer_sample *sample,
 	writer__sample(&sink->writer, sample, entries);
 }
 
-void sink__mapping(struct sink *sink, struct writer_id id, const struct vma *vma, const char *name)
+const char *vma__describe(const struct vma *vma, const char *name, struct writer_id id,
+			  struct perfdata_mmap2 *map)
 {
-	struct perfdata_mmap2 map = {
+	*map = (struct perfdata_mmap2){
 		.header.misc = PERF_RECORD_MISC_USER,
 		.pid = id.pid,
 		.tid = id.tid,
@@ -36,6 +37,5 @@ void sink__mapping(struct sink *sink, struct writer_id id, const struct vma *vma
 	};
 
 	/* By this name perf knows to look for a JIT's symbols in /tmp/perf-PID.map. */
-	writer__mmap(&sink->writer, &map, *name && strncmp(name, "[anon:", 6) ? name : "//anon",
-		     id.time);
+	return *name && strncmp(name, "[anon:", 6) ? name : "//anon";
 }

@@ -21,12 +21,16 @@ struct record_request {
  * @event_name: says whether the stacks are computed or observed
  * @summary: the same in words, for the user
  * @depth: the entries of a full stack, or 0 if the hardware decides
+ * @max_depth: if not 0, deeper stacks are cut to this
+ * @needs_typing: the event gives all branches, without types
  */
 struct recording_plan {
 	struct perf_event_attr attr;
 	const char *event_name;
 	const char *summary;
 	unsigned int depth;
+	unsigned int max_depth;
+	bool needs_typing;
 };
 
 /* Where a source puts what it collects. @deepest is the size of the @full stacks. */
@@ -60,15 +64,16 @@ struct record_source {
 	void (*let_go)(void);
 };
 
-/* The hardware's own typed stacks, or on POWER its plain ones with types added */
 extern const struct record_source hardware_source;
 extern const struct record_source module_source;
+extern const struct record_source plain_hardware_source;
 extern const struct record_source ptrace_source;
 
 void sink__sample(struct sink *sink, const struct writer_sample *sample,
 		  const struct perf_branch_entry *entries);
 
-/* Describe a mapping as the kernel would. @name is as in /proc/PID/maps. */
-void sink__mapping(struct sink *sink, struct writer_id id, const struct vma *vma, const char *name);
+/* Fill @map as the kernel would, and return its path. @name is as in /proc/PID/maps. */
+const char *vma__describe(const struct vma *vma, const char *name, struct writer_id id,
+			  struct perfdata_mmap2 *map);
 
 #endif /* BRTYPE_TOOLS_RECORD_SOURCE_H */
