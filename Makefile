@@ -45,11 +45,15 @@ with_packages = scripts/install-packages.sh $1 && $(MAKE) --no-print-directory -
 Q := $(if $V,,@)
 say = $(if $V,,@printf '  %-7s %s\n' $1 $@)
 
-.PHONY: tools module clean
+.PHONY: demo tools module clean
 tools: $O/brtype $O/brtype-check
 
 module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+demo:
+	+@$(call with_packages,build demo,tools)
+	@scripts/demo.sh $O
 
 clean:
 	rm -rf $O Module.symvers modules.order

@@ -46,3 +46,9 @@ expect_complete() {
 end_jobs_on_exit() {
 	trap 'touch ./done; jobs -p | xargs -r kill -KILL 2>/dev/null; sleep 0.1' EXIT
 }
+
+# expect_bolt_agrees LOG: perf2bolt has found each range between two entries in its disassembly.
+expect_bolt_agrees() {
+	expect_match 'read [0-9]+ samples and [1-9][0-9]{3,} LBR entries' "$1"
+	expect_match 'traces mismatching disassembled function contents: 0 ' "$1"
+}

@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Usage: demo.sh BUILD
+#
+# Record Python, show its branches, and check the method against the CPU. It needs no privilege.
+set -euo pipefail
+
+top=$(cd "$(dirname "$0")/.." && pwd)
+build=$(cd "$1" && pwd)
+PATH=$build:$PATH
+
+show() {
+	printf '\n# %s\n$ %s\n' "$1" "${*:2}"
+	"${@:2}"
+}
+
+mkdir -p "$build/demo"
+cd "$build/demo"
+cp "$top/selftests/brtype/workloads/library.py" .
+
+show "Record a real program" brtype record -F 500 -- /usr/bin/python3 library.py 100
+show "Its branches, by type" brtype report --top 4
+show "The same look-ahead, compared with the single-stepped CPU" \
+	brtype-check --verify --entries 10000 -- /usr/bin/python3 library.py 20
+printf '\nThe recording is %s. Stock perf reads it too: perf report -b -i FILE\n' "$PWD/perf.data"

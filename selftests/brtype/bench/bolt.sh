@@ -1,0 +1,94 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Real programs after BOLT, by kind of profile. Documentation/optimise.md has the method.
+# shellcheck source=selftests/brtype/harness/bench.sh
+. "$(dirname "$0")/../harness/bench.sh"
+
+ROUNDS=${ROUNDS:-41}
+OVERLAP_ENTRIES=300000
+BOLT_OPTIONS=(-reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold)
+
+overlap() {
+	python3 "$TOP/selftests/brtype/bench/overlap.py" "$@"
+}
+
+# ratios KIND BASE COLUMN: of each round's times; column 1 is wall time and 2 is CPU time.
+ratios() {
+	paste "$1" "$2" | awk -v column="$3" '{ print $column / $(column + 2) }'
+}
+
+# collect PROGRAM ARGUMENT...: make KIND.fdata, and time that in KIND.cost.
+collect() {
+	local program=$1
+
+	shift
+	quietly llvm-bolt "$program" -instrument --instrumentation-file="$PWD/exact.fdata" -o instrumented
+	quietly timed original.cost "./$program" "$@"
+	quietly timed exact.cost ./instrumented "$@"
+	quietly brtype record --source ptrace -F 500 -- timed brtype.cost "./$program" "$@"
+	quietly perf2bolt -p perf.data -o brtype.fdata "$program"
+	sed -n "s/^PERF2BOLT: \(read .* entries\|traces mismatching.*\)/$program, perf2bolt: \1/p" quietly.log
+	if perf record -N -q -e cpu-clock:u -- timed samples.cost "./$program" "$@" >/dev/null; then
+		quietly perf2bolt -nl -p perf.data -o samples.fdata "$program"
+	else
+		echo "SKIP plain samples: perf record is not allowed here"
+	fi
+}
+
+# compare PROGRAM ARGUMENT...
+compare() {
+	local program=$1 kinds=() kind round ratio exact=
+
+	shift
+	cp "$program" original
+	for kind in exact brtype samples; do
+		[ -e $kind.fdata ] || continue
+		quietly llvm-bolt "$program" -data $kind.fdata "${BOLT_OPTIONS[@]}" -o $kind
+		cmp <(./original "$@") <(./$kind "$@")
+		kinds+=("$kind")
+	done
+	for ((round = 0; round < ROUNDS; round++)); do
+		for kind in $(shuf -e original "${kinds[@]}"); do
+			timed "$kind.time" "./$kind" "$@" >/dev/null
+		done
+	done
+	printf '%-8s %-8s %-26s %-28s %s\n' program profile 'time against the original' \
+		"share of exact's saving, %" 'time while collecting'
+	for kind in "${kinds[@]}"; do
+		ratio=$(ratios "$kind.time" original.time 2 | summarise %.3f)
+		exact=${exact:-$ratio}
+		printf '%-8s %-8s %-26s %-28s %.2f\n' "$program" "$kind" "$ratio" \
+			"$(awk -v ratio="$ratio" -v exact="$exact" 'BEGIN {
+				if (exact + 0 < 1) printf "%.0f", 100 * (1 - ratio) / (1 - exact) }')" \
+			"$(ratios "$kind.cost" original.cost 1)"
+	done
+}
+
+# The rate is set so that one training run gives a little more than is needed, and the rest is cut.
+measure_overlap() {
+	local rate round
+
+	rate=$(awk -v n=$OVERLAP_ENTRIES '{ print int(1.3 * n / 256 / $2 * 1e6) }' original.cost)
+	for round in 1 2 3; do
+		quietly brtype record --source ptrace -F "$rate" -- "./$1" "${@:2}"
+		quietly perf2bolt -p perf.data --max-samples=$((OVERLAP_ENTRIES / 256)) -o $round.fdata "$1"
+		sed -n 's/^PERF2BOLT: read .* and \([0-9]*\) LBR.*/\1/p' quietly.log >>entries
+	done
+	echo "$1: overlap with the exact counts, %: $(overlap "$1" exact.fdata [123].fdata |
+		summarise %.1f) from $(summarise %.0f <entries) entries"
+}
+
+echo "BOLT: medians of $ROUNDS rounds, with quartiles"
+mkdir sqlite python
+cd sqlite || exit
+build_sqlite
+collect sqlite "$WORKLOADS/shop.sql" 40
+measure_overlap sqlite "$WORKLOADS/shop.sql" 40
+compare sqlite "$WORKLOADS/shop.sql" 2
+
+cd ../python || exit
+build_python
+collect python "$WORKLOADS/library.py" 130
+compare python "$WORKLOADS/library.py" 6
+echo

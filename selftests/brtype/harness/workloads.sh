@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Real programs to record and to optimise. Each is built in the current folder.
+
+WORKLOADS=$(cd "$(dirname "${BASH_SOURCE[0]}")/../workloads" && pwd)
+PATH=/usr/lib/llvm-19/bin:$PATH
+
+build_sqlite() {
+	gcc -O2 "$WORKLOADS/sqlite.c" -l:libsqlite3.a -lm -Wl,--emit-relocs -o sqlite
+}
+
+build_python() {
+	gcc -O2 -no-pie "$WORKLOADS/python.c" -l:libpython3.11.a -lm -lz -lexpat \
+		-Wl,--emit-relocs,--export-dynamic -o python
+	export PYTHONHOME=/usr PYTHONHASHSEED=0
+}
