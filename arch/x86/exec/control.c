@@ -112,6 +112,17 @@ static void fence(struct x86_thread *t, const struct x86_op *op)
 		brt_end(&t->base, BRT_STOP_UNMODELLED);
 }
 
+/*
+ * glibc's string functions ask this before they return. Whatever stopped the
+ * thread has aborted any transaction, and xbegin has no model.
+ */
+static void xtest(struct x86_thread *t, const struct x86_op *op)
+{
+	if (op->insn.rm != 6)
+		brt_end(&t->base, BRT_STOP_UNMODELLED);
+	x86_set_flags(t, FLAG_ZF, 0);
+}
+
 static void end_stack(struct x86_thread *t, const struct x86_op *op)
 {
 	brt_end(&t->base, op->form->arg);
@@ -150,6 +161,7 @@ const struct x86_form x86_control_forms[] = {
 	FORM(0x11e, LEGACY | PF3 | REG_ONLY | MEMBER(7), no_operation), /* endbr64 */
 	FORM(0x090, LEGACY | PF3, spin_hint),
 	FORM(0x1ae, LEGACY | NP | REG_ONLY | MEMBERS(0xe0), fence),
+	FORM(0x101, LEGACY | NP | REG_ONLY | MEMBER(2), xtest, .isa = X86_ISA_RTM),
 
 	FORM(0x105, LEGACY, end_stack, .arg = BRT_STOP_SYSCALL),
 	FORM(0x134, LEGACY, end_stack, .arg = BRT_STOP_SYSCALL),

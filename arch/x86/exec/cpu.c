@@ -39,6 +39,9 @@ static const u32 requirements[][NR_WORDS] = {
 	[X86_ISA_BMI2] = { [EBX_7] = BIT(8) },
 	[X86_ISA_ADX] = { [EBX_7] = BIT(19) },
 	[X86_ISA_PCLMUL] = { [ECX_1] = BIT(1) },
+	[X86_ISA_AES] = { [ECX_1] = BIT(25) },
+	[X86_ISA_SHA] = { [EBX_7] = BIT(29) },
+	[X86_ISA_RTM] = { [EBX_7] = BIT(11) },
 	[X86_ISA_AVX2] = { [ECX_1] = BIT(28), [EBX_7] = BIT(5), [XCR0] = AVX_STATES },
 	[X86_ISA_FMA] = { [ECX_1] = BIT(12) },
 	[X86_ISA_AVX512] = { [EBX_7] = BIT(16) | BIT(17) | BIT(28) | BIT(30) | BIT(31),
@@ -99,6 +102,7 @@ void x86_cpu_probe(struct x86_cpu *cpu)
 	for (i = X86_XSTATE_YMM; i < X86_XSTATE_NR; i++)
 		cpu->xstate_offset[i] = cpu->xstates & BIT(i) ? read_leaf(LEAF_XSTATE, i).ebx : 0;
 
+	x86_aes_init(cpu);
 	x86_head_tables_init(&cpu->heads);
 	x86_index_forms(cpu);
 }

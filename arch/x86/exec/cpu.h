@@ -17,6 +17,9 @@ enum x86_isa {
 	X86_ISA_BMI2,
 	X86_ISA_ADX,
 	X86_ISA_PCLMUL,
+	X86_ISA_AES,
+	X86_ISA_SHA,
+	X86_ISA_RTM,
 	X86_ISA_AVX2, /* with AVX; every VEX instruction waits for it */
 	X86_ISA_FMA,
 	X86_ISA_AVX512, /* F, CD, BW, DQ and VL together; likewise for EVEX */
@@ -48,6 +51,7 @@ struct x86_form;
  * @xstates: the enabled components among enum x86_xstate, as a mask for XSAVE.
  *	It is 0 if the CPU has only FXSAVE.
  * @xstate_offset: each component's place in a standard-format image
+ * @aes_boxes: AES's S-box and its inverse
  * @heads: for x86_head_key()
  * @first_form: for each opcode, where its forms start in @forms; they end at the next one's
  * @forms: the modelled instructions that this CPU has, by opcode
@@ -56,6 +60,7 @@ struct x86_cpu {
 	u32 isa;
 	u32 xstates;
 	u16 xstate_offset[X86_XSTATE_NR];
+	u8 aes_boxes[2][256];
 	struct x86_head_tables heads;
 	u16 first_form[X86_NR_OPCODES + 1];
 	const struct x86_form *forms[X86_MAX_FORMS];

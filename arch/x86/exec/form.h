@@ -133,11 +133,14 @@ extern const struct x86_form x86_vector_shuffle_forms[];
 extern const struct x86_form x86_vector_arith_forms[];
 extern const struct x86_form x86_vector_logic_forms[];
 extern const struct x86_form x86_vector_text_forms[];
+extern const struct x86_form x86_vector_crypto_forms[];
 extern const struct x86_form x86_opmask_forms[];
 extern const struct x86_form x86_float_arith_forms[];
 extern const struct x86_form x86_float_convert_forms[];
 extern const struct x86_form x86_mxcsr_forms[];
 extern const struct x86_form x87_forms[];
+
+void x86_aes_init(struct x86_cpu *cpu);
 
 /* Fill @cpu->forms from the tables, by @cpu->isa. */
 void x86_index_forms(struct x86_cpu *cpu);
