@@ -11,6 +11,8 @@
 
 #include "tools/annotate/disassembler.h"
 
+#define S390_NOPR 0x07 /* both of its bytes */
+
 #define REMEDY \
 	"install Debian's binutils-multiarch, or name a GNU objdump for that CPU with --objdump"
 
@@ -110,20 +112,57 @@ static char *run(struct disassembly *result, const char *objdump, const struct c
 	return problem;
 }
 
+/*
+ * C libraries abort with an instruction of all zeros. On s390 it has two bytes,
+ * but objdump would skip four and lose its way, so it gets a no-op in its place.
+ */
+static void hide_s390_traps(const struct cpu *cpu, u8 *bytes, size_t size)
+{
+	struct brt_insn insn;
+	size_t at;
+
+	for (at = 0; !cpu->classify(bytes + at, size - at, 0, &insn); at += insn.len)
+		if (!bytes[at] && !bytes[at + 1])
+			memset(bytes + at, S390_NOPR, 2);
+}
+
+static void name_traps(struct disassembly *result, const struct image *image,
+		       const struct extent *code)
+{
+	static const u8 zeros[sizeof(u32)];
+	size_t size = image->cpu->alignment;
+
+	array__for_each(insn, result) {
+		u64 at = insn->address - code->address;
+
+		if (at < code->size && size <= code->size - at &&
+		    !memcmp(image->bytes + code->offset + at, zeros, size)) {
+			free(insn->text);
+			insn->text = xstrdup("illegal");
+		}
+	}
+}
+
 char *disassemble(struct disassembly *result, const char *objdump, const struct image *image,
 		  const struct extent *code)
 {
+	u8 *bytes = memcpy(xcalloc(code->size, 1), image->bytes + code->offset, code->size);
 	int input = memfd_create("code", MFD_CLOEXEC);
+	const struct cpu *cpu = image->cpu;
 	char *problem;
 
 	*result = (struct disassembly){};
-	if (input < 0 ||
-	    write(input, image->bytes + code->offset, code->size) != (ssize_t)code->size)
+	if (cpu->family == CPU_S390)
+		hide_s390_traps(cpu, bytes, code->size);
+	if (input < 0 || write(input, bytes, code->size) != (ssize_t)code->size)
 		problem = xasprintf("cannot hand the code to %s: %m", objdump);
 	else
-		problem = run(result, objdump, image->cpu, code->address, input);
+		problem = run(result, objdump, cpu, code->address, input);
+	if (cpu->family == CPU_S390 || cpu->family == CPU_POWERPC)
+		name_traps(result, image, code);
 	if (input >= 0)
 		close(input);
+	free(bytes);
 	return problem;
 }
 

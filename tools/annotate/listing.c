@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "lib/bytes.h"
 #include "tools/annotate/disassembler.h"
 #include "tools/annotate/listing.h"
 #include "tools/diag/escape.h"
@@ -38,6 +37,11 @@ size_t listing__line_at(const struct listing *listing, u64 address)
 	return i;
 }
 
+static bool is_powerpc(const struct listing *listing)
+{
+	return listing->function.binary->image->cpu->family == CPU_POWERPC;
+}
+
 /* On powerpc a function's size includes a table for debuggers, which starts with a word of 0. */
 static bool is_traceback_table(const struct listing *listing, u64 address, u64 furthest_target)
 {
@@ -45,9 +49,8 @@ static bool is_traceback_table(const struct listing *listing, u64 address, u64 f
 	u64 offset = extent__offset(&listing->code, address);
 	u64 left = extent__left(&listing->code, offset);
 
-	return image->cpu->family == CPU_POWERPC && furthest_target < address &&
-	       left >= sizeof(u32) && left <= MAX_TRACEBACK_SIZE &&
-	       !brt_load_be32(image->bytes + offset);
+	return is_powerpc(listing) && furthest_target < address && left >= sizeof(u32) &&
+	       left <= MAX_TRACEBACK_SIZE && !load32(image->bytes + offset, true);
 }
 
 static struct line insn_line(const struct listing *listing, u64 address)
@@ -78,6 +81,29 @@ static char *insn_text(const struct line *line, const char *text)
 	return escaped(both);
 }
 
+/* On powerpc, GCC puts a switch's table of offsets right after its jump. Return the table's end. */
+static u64 add_jump_table(struct listing *listing, u64 start, u64 *furthest_target)
+{
+	const struct image *image = listing->function.binary->image;
+	u64 address;
+
+	for (address = start; holds(listing, address + sizeof(u32) - 1); address += sizeof(u32)) {
+		s32 offset = load32(image->bytes + extent__offset(&listing->code, address),
+				    image->cpu->big_endian);
+		struct line line = { .kind = LINE_INSN,
+				     .address = address,
+				     .target_line = NO_LINE };
+
+		if (!offset || offset % sizeof(u32) || !holds(listing, start + offset))
+			break;
+		line.target = place_of(listing, start + offset);
+		line.text = insn_text(&line, "table entry");
+		array__push(&listing->lines, line);
+		*furthest_target = max(*furthest_target, start + offset);
+	}
+	return address;
+}
+
 /* Where the disassembler took two of our instructions for one, as with fwait, so do we. */
 static void add_instructions(struct listing *listing, const struct disassembly *disassembly)
 {
@@ -96,6 +122,8 @@ static void add_instructions(struct listing *listing, const struct disassembly *
 		if (line.insn.direct && holds(listing, line.insn.target))
 			furthest = max(furthest, line.insn.target);
 		address += line.insn.len;
+		if (line.insn.type == PERF_BR_IND && is_powerpc(listing))
+			address = add_jump_table(listing, address, &furthest);
 	}
 }
 
