@@ -51,6 +51,13 @@ static struct marks read_marks(Elf *elf)
 	return marks;
 }
 
+/* No opcode starts with 0. Two zeros are a deliberate trap, and anything else a word of data. */
+static bool is_s390_literal(const struct image *image, u64 offset, u64 left)
+{
+	return image->cpu->family == CPU_S390 && offset % sizeof(u32) == 0 && left >= sizeof(u32) &&
+	       !image->bytes[offset] && image->bytes[offset + 1];
+}
+
 /* @from and @to count from the start of @code. */
 static void sweep_run(const struct image *image, const struct extent *code, u64 from, u64 to,
 		      sweep_fn *visit)
@@ -58,6 +65,10 @@ static void sweep_run(const struct image *image, const struct extent *code, u64 
 	while (from < to) {
 		struct brt_insn insn;
 
+		if (is_s390_literal(image, code->offset + from, to - from)) {
+			from += sizeof(u32);
+			continue;
+		}
 		if (image__classify(image, code, code->offset + from, code->address + from,
 				    &insn) ||
 		    insn.len > to - from) {
