@@ -43,12 +43,16 @@ static inline unsigned int shape(const struct perfdata_entry *entry)
 	       cross_2m * EDGE_CROSS_2M;
 }
 
+/* Only a conditional branch can be the second half of a fused pair. */
 static u32 first_note(struct branch branch)
 {
-	struct brt_entry decoded = branch__decode(&branch);
+	unsigned int saved = branch__saved_type(&branch);
+	struct brt_entry decoded;
 
-	return (branch__saved_type(&branch) ?: decoded.type) | (decoded.from - branch.entry.from)
-								       << NOTE_SKIP_SHIFT;
+	if (saved != PERF_BR_UNKNOWN && saved != PERF_BR_COND)
+		return saved;
+	decoded = branch__decode(&branch);
+	return (saved ?: decoded.type) | (decoded.from - branch.entry.from) << NOTE_SKIP_SHIFT;
 }
 
 /* Return the edge's note. */

@@ -133,7 +133,7 @@ static void add_hottest(json_object *array, const struct report *report)
 {
 	size_t i;
 
-	for (i = 0; i < report->hottest.nr && i < report->options.top; i++)
+	for (i = 0; i < report->hottest.nr; i++)
 		add_place(append_source(array, report, report->hottest.at[i]), "to",
 			  report->hottest.at[i]->to);
 }

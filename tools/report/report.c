@@ -163,6 +163,29 @@ static void find_sites(struct report *report)
 	array__sort_with(&report->sites, compare_sites, &report->options.percent_type);
 }
 
+static void keep_hottest(struct report *report)
+{
+	array__sort_with(&report->hottest, compare_heat_by_pointer, &report->options.percent_type);
+	report->hottest.nr = min(report->hottest.nr, report->options.top);
+}
+
+/* Most branches lose to the last of the best so far, and are never sorted. */
+static void find_hottest(struct report *report)
+{
+	const struct report_branch *last = NULL;
+
+	array__for_each(branch, &report->branches) {
+		if (last && compare_heat(branch, last, &report->options.percent_type) > 0)
+			continue;
+		array__push(&report->hottest, branch);
+		if (report->hottest.nr / 2 < report->options.top)
+			continue;
+		keep_hottest(report);
+		last = report->hottest.at[report->hottest.nr - 1];
+	}
+	keep_hottest(report);
+}
+
 void report__init(struct report *report, struct profile *profile,
 		  const struct report_options *options)
 {
@@ -174,9 +197,7 @@ void report__init(struct report *report, struct profile *profile,
 
 	array__sort(&report->untyped, compare_untyped);
 	find_sites(report);
-	array__for_each(branch, &report->branches)
-		array__push(&report->hottest, branch);
-	array__sort_with(&report->hottest, compare_heat_by_pointer, &report->options.percent_type);
+	find_hottest(report);
 }
 
 void report__exit(struct report *report)

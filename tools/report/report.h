@@ -60,7 +60,7 @@ struct report_untyped {
  * @counted: those that perf's statistics count, by type
  * @counted_total: perf's denominator
  * @branches: by source
- * @hottest: @branches, the hottest first
+ * @hottest: as many of @branches as a table shows, the hottest first
  * @sites: the hottest first
  */
 struct report {

@@ -138,7 +138,7 @@ static void print_source(const struct report *report, const struct report_branch
 
 static void print_hottest(const struct report *report)
 {
-	size_t i, width = 0, nr = min(report->hottest.nr, report->options.top);
+	size_t i, width = 0, nr = report->hottest.nr;
 
 	if (!nr)
 		return;
@@ -149,7 +149,7 @@ static void print_hottest(const struct report *report)
 			width = max(width, strlen(text));
 		free(text);
 	}
-	print_heading(report, "Hottest branches", report->hottest.nr);
+	print_heading(report, "Hottest branches", report->branches.nr);
 	for (i = 0; i < nr; i++) {
 		print_source(report, report->hottest.at[i], width, " -> ");
 		print_place(report->hottest.at[i]->to, 0, "\n");

@@ -37,8 +37,10 @@ bool branch__is_indirect(struct place from, unsigned int type)
 	if (type == PERF_BR_IND || type == PERF_BR_IND_CALL)
 		return true;
 	/* powerpc and s390 have conditional ones too, which only the code tells from the direct. */
-	return (type == PERF_BR_COND || type == PERF_BR_COND_CALL) && code &&
-	       !image__classify(from.binary->image, code, from.offset, 0, &insn) && insn.branch &&
+	if ((type != PERF_BR_COND && type != PERF_BR_COND_CALL) || !code ||
+	    from.binary->image->cpu->family == CPU_X86)
+		return false;
+	return !image__classify(from.binary->image, code, from.offset, 0, &insn) && insn.branch &&
 	       !insn.direct;
 }
 
