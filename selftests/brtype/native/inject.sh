@@ -1,0 +1,118 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# brtype inject.
+# shellcheck source=selftests/brtype/harness/read.sh
+. "$(dirname "$0")/../harness/read.sh"
+
+stacks() {
+	perf script -F brstack "$@" | grep -o '0x[^ ]*'
+}
+
+# The whole file comes back, on a real program and its libraries.
+types_removed_and_injected_again() {
+	brtype record --source ptrace -F 2000 -o typed.data -- python3 -c \
+		'import json; [json.loads(json.dumps(list(range(99)))) for _ in range(20000)]' 2>stderr ||
+		skip "$(cat stderr)"
+	python3 - <<-'END'
+		import struct
+		data = bytearray(open('typed.data', 'rb').read())
+		at, size = struct.unpack_from('QQ', data, 40)
+		end = at + size
+		while at < end:
+		    type, _, size = struct.unpack_from('IHH', data, at)
+		    for flags in range(at + 64, at + size, 24) if type == 9 else ():
+		        data[flags + 2] &= 0x0f
+		    at += size
+		open('bare.data', 'wb').write(data)
+	END
+	expect_eq "types before" "" "$(stacks -i bare.data | cut -d / -f 7 | sort -u)"
+	brtype inject -i bare.data -o again.data
+	cmp typed.data again.data
+}
+
+# Only the program's own entries lose their types, since libc is not among the fixtures.
+every_form_comes_back() {
+	local form
+
+	synthesize <<-'END'
+		rec = fixture()
+		rec.events[0].update(fields=2**24 - 1, filter=ANY | HW_INDEX | TYPE_SAVE)
+		rec.features[200] = b'kept'
+		mapping = next(r for r in rec.records if r.get('path') == '/tmp/odds')
+		rec.add('raw', type=200)
+		for state in 'typed', 'bare':
+		    for rec.order, name in ('>', 'big'), ('<', 'little'):
+		        rec.save(f'{state}-{name}')
+		        rec.save_pipe(f'{state}-{name}-pipe')
+		    rec.events[0]['filter'] &= ~TYPE_SAVE
+		    for e in (e for s in rec.samples for e in s['entries']):
+		        if 0 <= e['source'] - mapping['start'] < mapping['size']:
+		            e['type'] = 0
+	END
+	for form in {big,little}{,-pipe}; do
+		brtype inject --symfs "$X86" -i "bare-$form" -o again 2>stderr
+		expect_match ' [1-9][0-9]+ were given a type' stderr
+		cmp "typed-$form" again
+	done
+	brtype inject --symfs "$X86" -i - -o - < <(cat bare-little-pipe) | cmp typed-little-pipe
+}
+
+file_into_a_pipe() {
+	brtype inject -i "$X86/odds.data" -o - | stacks -i - >piped
+	stacks -i "$X86/odds.data" | cmp piped
+	brtype inject -i "$X86/odds.data" -o - | brtype-check --symfs "$X86" - >stdout
+	expect_match 'pass:6' stdout
+	! grep 'without a build-id' stdout || fail "the build-ids were lost"
+}
+
+# POWER's stacks have no types. Afterwards the binary is not needed.
+real_untyped_recording() {
+	local dir=$FIXTURES/ppc64le
+
+	brtype inject --symfs "$dir" -i "$dir/odds.data" -o typed.data 2>stderr
+	expect_match 'stay unknown: .*libc.so.6 was not found' stderr
+	expect_eq "types for perf" "CALL COND COND_RET IND IND_CALL RET" \
+		"$(stacks -i typed.data | cut -d / -f 7 | grep -v UNCOND | sort -u | xargs)"
+	expect_eq "the mix" "$(report_value 'r["types"]' --symfs "$dir" -i "$dir/odds.data")" \
+		"$(report_value 'r["types"]' -i typed.data)"
+	expect_status 0 brtype-check --symfs "$dir" typed.data
+}
+
+saved_types_stay() {
+	synthesize <<-'END'
+		rec = fixture()
+		for e in (e for s in rec.samples for e in s['entries']):
+		    e['type'] = TYPES.index('UNCOND')
+		rec.save('perf.data')
+	END
+	brtype inject --symfs "$X86" -o again.data
+	cmp perf.data again.data
+}
+
+compressed_stays_compressed() {
+	perf record -q -N --no-bpf-event -z -g -e cpu-clock:u -- odds 9000000 || skip "perf cannot record here"
+	brtype inject -o again.data 2>stderr
+	expect_match 'no branch stacks' stderr
+	perf script >expected
+	perf script -i again.data | cmp expected
+	expect_eq samples "$(perf script -F period | wc -l) 0" "$(counts -i again.data)"
+	expect_eq build-ids "$(perf buildid-list)" "$(perf buildid-list -i again.data)"
+	[ "$(stat -c %s again.data)" -lt $((2 * $(stat -c %s perf.data))) ]
+}
+
+nothing_is_lost() {
+	cp "$X86/odds.data" perf.data
+	brtype inject -o perf.data
+	cmp perf.data "$X86/odds.data"
+	synthesize <<<"rec = fixture(); rec.samples[9]['nr'] = 99; rec.save('bad.data')"
+	expect_status 1 brtype inject -i bad.data -o perf.data
+	cmp perf.data "$X86/odds.data"
+	expect_status 1 brtype inject -o /dev/full
+	expect_match 'No space' stderr
+	expect_status 2 brtype inject
+	expect_eq files "bad.data perf.data perf.data.old stderr stdout" "$(find . -type f -printf '%f\n' | sort | xargs)"
+}
+
+ktap_run types_removed_and_injected_again every_form_comes_back file_into_a_pipe \
+	real_untyped_recording saved_types_stay compressed_stays_compressed nothing_is_lost
