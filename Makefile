@@ -85,6 +85,7 @@ $O/brtype-check: $(call objects,$(CHECK_SRCS)) $(ARCHIVES)
 	$(link)
 
 include selftests/brtype/rules.mk
+include selftests/brtype/fuzz/rules.mk
 include scripts/lint.mk
 
 -include $(patsubst %.c,$O/obj/%.d,$(PRODUCT_SRCS) $(TEST_SRCS))

@@ -32,7 +32,7 @@ NATIVE_TESTS := $(call binaries,$(UNIT_SRCS)) $(wildcard $T/native/*.sh)
 GUEST_TESTS := $T/vm/record.sh
 
 .PHONY: selftests test test-native bench
-selftests: tools $(call binaries,$(UNIT_SRCS) $(PROGRAM_SRCS))
+selftests: tools fuzzers $(call binaries,$(UNIT_SRCS) $(PROGRAM_SRCS))
 
 test:
 	+@$(call with_packages,build test,selftests)

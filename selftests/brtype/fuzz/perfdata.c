@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Any bytes as a recording, through report, brtype-check and inject. Binaries are under ./root. */
+#include "selftests/brtype/fuzz/common/fuzz.h"
+#include "tools/audit/audit.h"
+#include "tools/inject/inject.h"
+#include "tools/report/report.h"
+
+#define SYMFS "root"
+
+static void run_report(const char *path)
+{
+	static const struct report_options options = { .top = 4 };
+	struct profile profile;
+	struct report report;
+
+	PROMISE(!profile__init(&profile, SYMFS, true));
+	if (!profile__add(&profile, path)) {
+		report__init(&report, &profile, &options);
+		report__print_text(&report);
+		report__print_json(&report);
+		report__exit(&report);
+	}
+	profile__exit(&profile);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	const char *path = fuzz__file(data, size);
+	struct binaries binaries;
+
+	run_report(path);
+	PROMISE(!binaries__init(&binaries, SYMFS));
+	audit__run(path, &binaries);
+	inject(path, size % 16 ? "-" : "injected.data", &binaries);
+	binaries__exit(&binaries);
+	return 0;
+}

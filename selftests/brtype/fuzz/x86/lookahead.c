@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The x86 look-ahead, on any code, registers, XSAVE image and memory. */
+#include <string.h>
+
+#include "arch/x86/exec/form.h"
+#include "selftests/brtype/fuzz/common/fuzz.h"
+#include "selftests/brtype/fuzz/common/world.h"
+#include "selftests/brtype/harness/random.h"
+#include "selftests/brtype/harness/x86/generate.h"
+
+#define AVX512_IMAGE_SIZE 2688
+
+/* The models run no instruction that they model, so this machine's CPU need not have them. */
+static const struct model {
+	u32 isa;
+	u32 xstates;
+	size_t image_size;
+} models[] = {
+	{ ~0U, 0xe7, AVX512_IMAGE_SIZE },
+	{ BIT(X86_ISA_AVX512) - 1, 0x07, 832 },
+	{ BIT(X86_ISA_BASE), 0, 512 },
+};
+
+static struct x86_cpu cpus[ARRAY_SIZE(models)];
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	static const u16 offsets[X86_XSTATE_NR] = { [X86_XSTATE_YMM] = 576,
+						    [X86_XSTATE_OPMASK] = 1088,
+						    [X86_XSTATE_ZMM_HIGH] = 1152,
+						    [X86_XSTATE_ZMM_16] = 1664 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+		x86_cpu_probe(&cpus[i]);
+		cpus[i].isa = models[i].isa;
+		cpus[i].xstates = models[i].xstates;
+		memcpy(cpus[i].xstate_offset, offsets, sizeof(offsets));
+		x86_index_forms(&cpus[i]);
+	}
+	return 0;
+}
+
+static void random_state(void *regs, void *vectors)
+{
+	bool floating = random_below(2);
+	struct machine machine = {};
+
+	random_machine(&machine, cpus, floating ? 4 << random_below(2) : 1 << random_below(4),
+		       floating);
+	machine.regs.ip = 0x400000 - (random_below(4) ? 0 : random_below(64));
+	memcpy(regs, &machine.regs, sizeof(machine.regs));
+	memcpy(vectors, machine.image, AVX512_IMAGE_SIZE);
+}
+
+/* Return its length. */
+static size_t random_instruction(u8 *code)
+{
+	for (;;) {
+		unsigned int form = random_below(cpus->first_form[X86_NR_OPCODES]), opcode = 0;
+		struct x86_op op = {};
+
+		while (cpus->first_form[opcode + 1] <= form)
+			opcode++;
+		for (int tries = 0; tries < 16; tries++) {
+			random_encoding(code, opcode);
+			if (x86_decode(code, true, &op.insn) && x86_bind(cpus, &op))
+				return op.insn.len;
+		}
+	}
+}
+
+static void random_code(u8 *code, size_t size)
+{
+	u8 insn[X86_DECODE_WINDOW];
+
+	for (size_t done = 0; done < size;) {
+		size_t len = random_instruction(insn);
+
+		if (done + len > size)
+			break;
+		memcpy(code + done, insn, len);
+		done += len;
+	}
+}
+
+static u8 *vector_state(const struct world *world, const void *vectors)
+{
+	return fuzz__copy(vectors, models[world->cpu % ARRAY_SIZE(models)].image_size);
+}
+
+static struct brt_thread *start(void *state, const struct world *world, const void *regs,
+				struct brt_reader *reader)
+{
+	struct x86_thread *thread = state;
+
+	x86_thread_init(thread, &cpus[world->cpu % ARRAY_SIZE(models)], regs, reader);
+	return &thread->base;
+}
+
+static const struct world_target target = {
+	.regs_size = sizeof(struct x86_regs),
+	.vectors_size = AVX512_IMAGE_SIZE,
+	.thread_size = sizeof(struct x86_thread),
+	.random_state = random_state,
+	.random_code = random_code,
+	.vector_state = vector_state,
+	.start = start,
+};
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	return world__test(&target, data, size);
+}
+
+size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned int seed)
+{
+	return world__mutate(&target, data, size, max_size);
+}
