@@ -265,7 +265,8 @@ size_t scroller__fit(struct scroller *scroller)
 {
 	size_t height = min(body_height(), scroller->nr);
 
-	scroller->top = min(min(scroller->top, scroller->cursor), scroller->nr - height);
+	scroller->top = min(scroller->top, scroller->cursor);
+	scroller->top = min(scroller->top, scroller->nr - height);
 	if (scroller->cursor >= scroller->top + height)
 		scroller->top = scroller->cursor + 1 - height;
 	return scroller->top + height;
