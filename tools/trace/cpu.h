@@ -36,6 +36,8 @@ struct trace_register {
 
 /**
  * struct trace_cpu - access to the registers of a thread that is in a ptrace stop
+ * @state: optional: the memory that @interpreter works in, to be fetched into the cache early
+ * @state_size: its size
  * @load: Read the thread's registers. The calls below work on that thread.
  * @ip: the next instruction
  * @get_call: Return whether the thread came to its stop from a system call.
@@ -53,6 +55,8 @@ struct trace_register {
  *	its memory. An @addr of 0 takes the breakpoint away.
  */
 struct trace_cpu {
+	const void *state;
+	size_t state_size;
 	int (*load)(pid_t tid);
 	u64 (*ip)(void);
 	bool (*get_call)(struct trace_call *call);

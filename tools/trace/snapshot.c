@@ -87,3 +87,11 @@ int snapshot__begin(struct snapshot *snapshot, pid_t tid, struct maps *maps)
 	snapshot->refusal = maps__begin(maps, tid);
 	return snapshot->refusal;
 }
+
+void snapshot__warm_up(struct snapshot *snapshot, pid_t tid)
+{
+	unsigned int i;
+
+	for (i = 0; snapshot->tid == tid && i < snapshot->nr_blocks; i++)
+		proc__read_memory(tid, snapshot->blocks[i].addr, snapshot->data[i], BRT_BLOCK_SIZE);
+}

@@ -37,6 +37,9 @@ struct snapshot {
 /* Forget the last thread, and turn to @tid. */
 int snapshot__begin(struct snapshot *snapshot, pid_t tid, struct maps *maps);
 
+/* If the last snapshot was of @tid, read its blocks again, only to bring them into the caches. */
+void snapshot__warm_up(struct snapshot *snapshot, pid_t tid);
+
 /* Return the mapping that allows @access to @addr, or NULL. */
 const struct vma *snapshot__vma(struct snapshot *snapshot, u64 addr, enum brt_access access);
 

@@ -27,6 +27,9 @@
 /* Asking the kernel for any thread's news takes time for each thread. */
 #define SWEEP_PAUSE_PER_THREAD (50 * NSEC_PER_USEC)
 
+/* At shorter periods the caches stay warm by themselves. */
+#define WARM_UP_PERIOD (2 * NSEC_PER_MSEC)
+
 #define LET_GO_PATIENCE NSEC_PER_SEC
 
 static void report(struct tracer *tracer, struct traced_thread *thread, enum tracer_event event)
@@ -322,18 +325,31 @@ static void serve_child_signal(struct tracer *tracer)
 	tracer->next_sweep = min(tracer->next_sweep, clock__now() + pause);
 }
 
+/* Our caches have gone cold since the last sample, and the thread need not wait while they fill. */
+static void warm_up(struct tracer *tracer, const struct traced_thread *thread)
+{
+	const volatile u8 *state = tracer->cpu->state;
+	size_t i;
+
+	snapshot__warm_up(tracer->snapshot, thread->tid);
+	for (i = 0; i < tracer->cpu->state_size; i += BRT_LINE_SIZE)
+		(void)state[i];
+}
+
 static bool ask_for_sample(struct pace_thread *paced, void *arg)
 {
 	struct traced_thread *thread = container_of(paced, struct traced_thread, pace);
 	struct tracer *tracer = arg;
 
-	if (thread->interrupted || thread->mend.state == MEND_TRANSFER || tracer->root_is_held ||
-	    !interrupt(thread))
+	if (thread->interrupted || thread->mend.state == MEND_TRANSFER || tracer->root_is_held)
 		return false;
-	thread->sample_wanted = true;
-	if (!tracer->awaited && paced->stat.cpu != sched_getcpu())
+	if (!tracer->awaited && paced->stat.cpu != sched_getcpu()) {
 		tracer->awaited = thread->tid;
-	return true;
+		if (tracer->pace.period >= WARM_UP_PERIOD)
+			warm_up(tracer, thread);
+	}
+	thread->sample_wanted = interrupt(thread);
+	return thread->sample_wanted;
 }
 
 static void sample_round(struct tracer *tracer)

@@ -8,7 +8,7 @@
 . "$TOP/selftests/brtype/harness/real.sh"
 
 ROUNDS=${ROUNDS:-5}
-FAST=1000
+FAST=500
 
 # under NAME [OPTION]... -- COMMAND...: add a line each to NAME.time and NAME.count.
 under() {

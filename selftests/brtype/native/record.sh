@@ -60,7 +60,7 @@ threads_are_sampled_by_cpu_time() {
 	heavy=$(samples_in heavy_work)
 	lighter=$(samples_in lighter_work)
 	echo "600 ms gave $heavy samples, and 200 ms gave $lighter"
-	((heavy > 50 && heavy < 350 && lighter > 0 && lighter < 130))
+	((heavy > 50 && heavy < 350 && lighter > 10 && lighter < 130))
 	expect_eq threads "bursts recorded" "$(perf script -F comm | sort -u | xargs)"
 }
 

@@ -151,6 +151,8 @@ static int break_at(u64 addr)
 const struct trace_cpu *trace_cpu__probe(void)
 {
 	static const struct trace_cpu x86 = {
+		.state = &thread,
+		.state_size = sizeof(thread),
 		.load = load,
 		.ip = ip,
 		.get_call = get_call,
