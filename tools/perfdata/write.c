@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/diag/alloc.h"
+#include "tools/elf/image.h"
 #include "tools/perfdata/write.h"
 
 #define BUFFER_SIZE (1 << 20)
@@ -113,6 +114,20 @@ void writer__sample(struct writer *writer, const struct writer_sample *sample,
 	memcpy(record + head, entries, size);
 }
 
+/* Find the mapping's build-id, and return whether the list at the end cannot stand for it. */
+static bool needs_own_id(struct writer *writer, const struct perfdata_mmap2 *map, const char *path,
+			 struct build_id *id)
+{
+	/* perf looks for a listed vDSO only in its cache. */
+	if (perfdata_mmap2__is_our_vdso(map, path)) {
+		*id = writer->vdso_id;
+		return id->size;
+	}
+	/* A pipe has no list, and the list has room for one file a path. */
+	return !features__add_file(&writer->features, map->tid, path, id) ||
+	       (writer->is_pipe && id->size);
+}
+
 void writer__mmap(struct writer *writer, const struct perfdata_mmap2 *map, const char *path,
 		  u64 time)
 {
@@ -120,9 +135,7 @@ void writer__mmap(struct writer *writer, const struct perfdata_mmap2 *map, const
 	struct build_id id;
 
 	record.header.type = PERF_RECORD_MMAP2;
-	/* A pipe has no list at its end, and the list has room for one file a path. */
-	if (!features__add_file(&writer->features, map->tid, path, &id) ||
-	    (writer->is_pipe && id.size)) {
+	if (needs_own_id(writer, map, path, &id)) {
 		record.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		record.major = 0;
 		record.build_id_size = id.size;
@@ -202,6 +215,7 @@ int writer__begin(struct writer *writer, int fd, bool is_pipe, const struct perf
 {
 	struct perfdata_pipe_header pipe = { PERFDATA_MAGIC, sizeof(pipe) };
 	struct perf_event_header *record;
+	struct image *vdso = image__open_vdso();
 	struct file_start start;
 
 	*writer = (struct writer){
@@ -210,6 +224,10 @@ int writer__begin(struct writer *writer, int fd, bool is_pipe, const struct perf
 		.features = { .attr = *attr, .name = name, .argv = argv },
 		.buffer = xcalloc(1, BUFFER_SIZE),
 	};
+	if (vdso) {
+		writer->vdso_id = vdso->build_id;
+		image__close(vdso);
+	}
 	writer->features.attr.size = WRITER_ATTR_SIZE;
 	if (!is_pipe) {
 		fill_start(writer, sizeof(start), &start);

@@ -8,6 +8,7 @@
 #ifndef BRTYPE_TOOLS_PERFDATA_WRITE_H
 #define BRTYPE_TOOLS_PERFDATA_WRITE_H
 
+#include <string.h>
 #include <sys/types.h>
 
 #include "tools/perfdata/write_features.h"
@@ -32,7 +33,7 @@ struct writer_sample {
 	u64 nr;
 };
 
-/* @size is the number of bytes written. */
+/* @size is the number of bytes written, and @vdso_id is that of our own vDSO. */
 struct writer {
 	int error;
 	u64 size;
@@ -40,10 +41,17 @@ struct writer {
 	int fd;
 	bool is_pipe;
 	struct features features;
+	struct build_id vdso_id;
 	size_t buffered;
 	bool in_round;
 	u8 *buffer;
 };
+
+/* A 32-bit task has another. */
+static inline bool perfdata_mmap2__is_our_vdso(const struct perfdata_mmap2 *map, const char *path)
+{
+	return !strcmp(path, "[vdso]") && map->start > ~0U;
+}
 
 /*
  * Start a recording on @fd, in perf's pipe format if @is_pipe. @name is the

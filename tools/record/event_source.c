@@ -200,7 +200,7 @@ static int event__start(const struct recording_plan *plan, const struct workload
 	state.attr.watermark = 1;
 	state.attr.wakeup_watermark = RING_SIZE / 16;
 	if (plan->needs_typing) {
-		state.typist = typist__new(plan->attr.branch_sample_type);
+		state.typist = typist__new(plan->attr.branch_sample_type, &sink->writer.vdso_id);
 		state.attr.branch_sample_type = PLAIN_FILTER;
 	}
 	state.max_depth = plan->max_depth;

@@ -12,6 +12,7 @@ struct held_sample {
 struct typist {
 	struct brt_filter filter;
 	struct binaries binaries;
+	struct build_id vdso_id;
 	struct timeline timeline;
 	struct mapped_file *files;
 	u64 nr_changes;
@@ -20,11 +21,12 @@ struct typist {
 	ARRAY_OF(struct held_sample) held;
 };
 
-struct typist *typist__new(u64 request)
+struct typist *typist__new(u64 request, const struct build_id *vdso_id)
 {
 	struct typist *typist = xcalloc(1, sizeof(*typist));
 
 	brt_filter_init(&typist->filter, request, PERF_SAMPLE_BRANCH_USER);
+	typist->vdso_id = *vdso_id;
 	binaries__init(&typist->binaries, NULL);
 	return typist;
 }
@@ -40,13 +42,16 @@ static void add_change(struct typist *typist, struct change *change, u64 time)
 }
 
 /* A path can hold another build by the time that it is mapped again. */
-static struct mapped_file *get_file(struct typist *typist, const char *path)
+static struct mapped_file *get_file(struct typist *typist, const struct perfdata_mmap2 *map,
+				    const char *path)
 {
 	struct mapped_file *file;
 	struct binary *binary;
 	struct build_id id;
 
-	if (binary_path__is_anonymous(path) || build_id__from_file(&id, path))
+	if (perfdata_mmap2__is_our_vdso(map, path))
+		id = typist->vdso_id;
+	else if (binary_path__is_anonymous(path) || build_id__from_file(&id, path))
 		id = (struct build_id){};
 	binary = binaries__get(&typist->binaries, path, id.size ? &id : NULL, false);
 	HASH_FIND_PTR(typist->files, &binary, file);
@@ -68,7 +73,7 @@ void typist__map(struct typist *typist, const struct perfdata_mmap2 *map, const 
 			.start = map->start,
 			.end = map->start + map->len,
 			.bias = map->start - (path[0] == '[' ? 0 : map->pgoff),
-			.file = get_file(typist, path),
+			.file = get_file(typist, map, path),
 		},
 	};
 

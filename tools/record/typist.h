@@ -12,7 +12,7 @@
 struct typist;
 
 /* @request is the branch_sample_type that the user asked for. */
-struct typist *typist__new(u64 request);
+struct typist *typist__new(u64 request, const struct build_id *vdso_id);
 
 void typist__map(struct typist *typist, const struct perfdata_mmap2 *map, const char *path,
 		 u64 time);

@@ -140,6 +140,10 @@ one_library_in_place_of_another_before_linux_6_11() {
 	check_plugins deny map-query
 }
 
+the_reader_keeps_its_contract_before_linux_6_11() {
+	deny map-query "$BUILD/selftests/unit/snapshot" >results || fail "$(cat results)"
+}
+
 jit_code_that_is_rewritten() {
 	local wrapper branch
 
@@ -156,8 +160,10 @@ jit_code_that_is_rewritten() {
 the_vdso_is_mapped() {
 	[ "$(uname -m)" = x86_64 ] || skip "time() is a vDSO call on x86"
 	record -q recorded vdso
-	perf script -F ip,dso >samples
-	expect_match '\[vdso\]' samples
+	perf script -F ip,sym,dso >samples
+	expect_match 'time \(\[vdso\]\)' samples
+	brtype-check perf.data >checked
+	! grep 'not compared' checked || fail "the vDSO was not recognised"
 }
 
 a_rebuilt_program_keeps_both_build_ids() {
@@ -249,6 +255,7 @@ ktap_run the_defaults_need_no_perf_events stacks_are_newest_first filters_take_p
 	a_thousand_short_children exec_from_a_second_thread the_first_thread_ends_first \
 	a_static_program a_32_bit_program_gets_empty_stacks one_library_in_place_of_another \
 	one_library_in_place_of_another_before_linux_6_11 jit_code_that_is_rewritten \
+	the_reader_keeps_its_contract_before_linux_6_11 \
 	the_vdso_is_mapped a_rebuilt_program_keeps_both_build_ids output_to_a_pipe \
 	an_earlier_file_is_kept no_samples_is_said_loudly a_full_disk_leaves_the_samples_so_far \
 	errors_leave_an_earlier_file_intact unreadable_memory_counts_as_lost

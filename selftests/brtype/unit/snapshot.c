@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tracer's reader keeps the contract of lib/reader.h. It reads this very process. */
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "tools/ktap/ktap.h"
+#include "tools/trace/snapshot.h"
+
+static struct snapshot snapshot;
+static struct maps *maps;
+static size_t page;
+
+static void next_stop(void)
+{
+	snapshot__begin(&snapshot, getpid(), maps);
+}
+
+static const u8 *map(const void *addr, enum brt_access access)
+{
+	return snapshot.reader.map(&snapshot.reader, (unsigned long)addr, access);
+}
+
+static unsigned int granted(const void *addr)
+{
+	unsigned int access, all = 0;
+
+	for (access = BRT_READ; access <= BRT_EXEC; access *= 2) {
+		next_stop();
+		all |= map(addr, access) ? access : 0;
+	}
+	return all;
+}
+
+static bool follows_protections(void)
+{
+	static const struct {
+		int prot;
+		unsigned int access;
+	} cases[] = {
+		{ PROT_READ | PROT_WRITE, BRT_READ | BRT_WRITE },
+		{ PROT_READ | PROT_EXEC, BRT_READ | BRT_EXEC },
+		{ PROT_READ, BRT_READ },
+		{ PROT_NONE, 0 },
+	};
+	u8 *area = mmap(NULL, page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t change, nr = ARRAY_SIZE(cases);
+	bool right = true;
+
+	/* From each protection to each other */
+	for (change = 0; change < 2 * nr * nr; change++) {
+		size_t i = change % 2 ? change / 2 % nr : change / 2 / nr;
+
+		mprotect(area, page, cases[i].prot);
+		right &= granted(area) == cases[i].access;
+	}
+	mprotect(area, page, PROT_READ | PROT_WRITE);
+	right &= granted(area) == (BRT_READ | BRT_WRITE);
+	munmap(area, page);
+	return right && !granted(area);
+}
+
+static bool sees_new_memory(void)
+{
+	const u8 *block;
+	u8 *area;
+
+	next_stop();
+	area = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	memset(area, 0x5a, page);
+	next_stop();
+	block = map(area, BRT_WRITE);
+	return block && !memcmp(block, area, BRT_BLOCK_SIZE) && block == map(area, BRT_READ);
+}
+
+static void check_aliases(void)
+{
+	int fd = memfd_create("alias", 0), rw = PROT_READ | PROT_WRITE;
+	bool sized = !ftruncate(fd, 2 * page);
+	u8 *whole = mmap(NULL, 2 * page, rw, MAP_SHARED, fd, 0);
+	u8 *second = mmap(NULL, page, PROT_READ, MAP_SHARED, fd, page);
+	u8 *private = mmap(NULL, page, rw, MAP_PRIVATE, fd, 0);
+
+	next_stop();
+	ktap_result(sized && map(second, BRT_READ) &&
+			    map(second, BRT_READ) == map(whole + page, BRT_WRITE) &&
+			    map(second, BRT_READ) != map(whole, BRT_READ),
+		    "two addresses of shared memory give one pointer");
+	ktap_result(map(private, BRT_READ) == map(whole, BRT_READ),
+		    "so does a private page that is still the file's");
+	private[0] = 1;
+	next_stop();
+	ktap_result(!map(whole, BRT_READ)[0] && map(private, BRT_READ)[0],
+		    "a private page that was written is its own");
+}
+
+int main(void)
+{
+	page = sysconf(_SC_PAGESIZE);
+	maps = maps__new();
+	ktap_begin(5);
+	ktap_result(follows_protections(), "each access follows the protection as it changes");
+	ktap_result(sees_new_memory(), "memory that is new since the last stop is read");
+	check_aliases();
+	return ktap_end();
+}
