@@ -198,7 +198,7 @@ static void put_tracing_data_record(struct copy *copy, struct perfdata_section s
 	put(copy, &(u64){ 0 }, padding);
 }
 
-/* Like perf, leave out the index of file offsets, and what is too long for a record. */
+/* Like perf, leave out what is about files, and what is too long for a record. */
 static void put_feature_record(struct copy *copy, unsigned int feature)
 {
 	struct perfdata_section section = copy->recording->features[feature];
@@ -208,7 +208,7 @@ static void put_feature_record(struct copy *copy, unsigned int feature)
 		put_build_id_records(copy, section);
 	} else if (feature == PERFDATA_FEATURE_TRACING_DATA) {
 		put_tracing_data_record(copy, section);
-	} else if (feature != PERFDATA_FEATURE_AUXTRACE &&
+	} else if (feature != PERFDATA_FEATURE_AUXTRACE && feature != PERFDATA_FEATURE_DIR_FORMAT &&
 		   HEADER_SIZE + sizeof(u64) + section.size <= PERFDATA_RECORD_MAX) {
 		put_header(copy, PERFDATA_RECORD_FEATURE, sizeof(u64) + section.size);
 		put_u64(copy, feature);
@@ -267,6 +267,17 @@ static void mend_attrs(struct copy *copy, u64 growth)
 	free(attrs);
 }
 
+/* The copy of a folder is one file. With 32-bit big-endian longs, the bit is in the other half. */
+static void drop_dir_format(struct copy *copy)
+{
+	u64 bits = copy->recording->header.features[0], word = 0;
+	u64 bit = BIT_ULL(PERFDATA_FEATURE_DIR_FORMAT);
+
+	source__read(original(copy), HEADER_AT(features), &word, sizeof(word));
+	word = load64(&word, copy->recording->big_endian);
+	overwrite_u64(copy, HEADER_AT(features), word & ~(word == bits ? bit : bit << 32));
+}
+
 static void mend_features(struct copy *copy, u64 table, u64 growth)
 {
 	const struct perfdata_section *features = copy->recording->features;
@@ -277,7 +288,12 @@ static void mend_features(struct copy *copy, u64 table, u64 growth)
 	for (feature = 0; feature < PERFDATA_FEATURE_BITS; feature++) {
 		if (!(copy->recording->header.features[feature / 64] & BIT_ULL(feature % 64)))
 			continue;
+		if (feature == PERFDATA_FEATURE_DIR_FORMAT) {
+			drop_dir_format(copy);
+			continue;
+		}
 		overwrite_u64(copy, table, moved(copy, features[feature].offset, growth));
+		put_u64(copy, features[feature].size);
 		table += SECTION_SIZE;
 	}
 	if (changed)

@@ -2,7 +2,8 @@
 /*
  * A copy of a recording whose samples are given types. Its byte order, its
  * sections and all other records stay as they are, and what was compressed is
- * compressed again. Only a file that goes into a pipe changes its format.
+ * compressed again. Only a folder, and a file that goes into a pipe, change
+ * their format.
  */
 #ifndef BRTYPE_TOOLS_INJECT_COPY_H
 #define BRTYPE_TOOLS_INJECT_COPY_H

@@ -98,11 +98,6 @@ static int write_copy(struct injection *injection, const char *path)
 	struct output output;
 	int err, write_err;
 
-	if (injection->session.recording.parts.nr > 1) {
-		pr_err("%s is a folder; make one file of it first, with 'perf inject -i FOLDER -o FILE'",
-		       injection->session.recording.name);
-		return -EISDIR;
-	}
 	err = output__open(&output, path);
 	if (err)
 		return err;

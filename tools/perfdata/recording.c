@@ -263,6 +263,17 @@ static int add_folder(struct perfdata_recording *recording, const char *folder)
 	return -EISDIR;
 }
 
+/* perf record --kcore makes a folder too, but its one file has all the records. */
+static bool is_header_alone(const struct perfdata_recording *recording, const char *path)
+{
+	char *first = xasprintf("%s.0", path);
+	bool alone =
+		recording->features[PERFDATA_FEATURE_DIR_FORMAT].offset && !access(first, F_OK);
+
+	free(first);
+	return alone;
+}
+
 int perfdata_recording__open(struct perfdata_recording *recording, const char *path)
 {
 	bool is_stdin = !strcmp(path, "-");
@@ -276,8 +287,7 @@ int perfdata_recording__open(struct perfdata_recording *recording, const char *p
 		err = add_part(recording, path);
 	if (!err)
 		err = read_header(recording);
-	if (!err && recording->features[PERFDATA_FEATURE_DIR_FORMAT].offset &&
-	    recording->parts.nr == 1)
+	if (!err && is_header_alone(recording, path))
 		err = refuse(recording, "its samples are in the files data.N beside it; name the "
 					"folder that holds them all");
 	if (err)

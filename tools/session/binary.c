@@ -212,7 +212,7 @@ char *binary__explain(const struct binary *binary)
 		if (!strcmp(binary->path, VDSO_PATH))
 			return xstrdup(
 				VDSO_PATH
-				" is not this kernel's; bring it from the recording machine with 'perf archive'");
+				" is not known to be this kernel's; bring it from the recording machine with 'perf archive'");
 		return xasprintf("%s was not found; " USE_SYMFS, binary->path);
 	case BINARY_UNREADABLE:
 		return xasprintf("%s is not a readable ELF file with code; " USE_SYMFS,

@@ -101,6 +101,15 @@ compressed_stays_compressed() {
 	[ "$(stat -c %s again.data)" -lt $((2 * $(stat -c %s perf.data))) ]
 }
 
+folder_becomes_a_file() {
+	perf record -q -N --no-bpf-event --threads -e cpu-clock:u -- odds 9000000 || skip "perf cannot record here"
+	brtype inject -o file.data 2>stderr
+	perf script | sort >expected
+	perf script -i file.data 2>stderr | sort | cmp expected
+	expect_eq "perf's warnings" "" "$(cat stderr)"
+	expect_eq samples "$(wc -l <expected) 0" "$(counts -i file.data)"
+}
+
 nothing_is_lost() {
 	cp "$X86/odds.data" perf.data
 	brtype inject -o perf.data
@@ -115,4 +124,5 @@ nothing_is_lost() {
 }
 
 ktap_run types_removed_and_injected_again every_form_comes_back file_into_a_pipe \
-	real_untyped_recording saved_types_stay compressed_stays_compressed nothing_is_lost
+	real_untyped_recording saved_types_stay compressed_stays_compressed folder_becomes_a_file \
+	nothing_is_lost

@@ -142,6 +142,9 @@ pipes_and_folders() {
 		import os
 		rec = fixture()
 		rec.save_pipe('pipe.data')
+		rec.features[24] = rec.pack('Q', 0)
+		os.mkdir('kcore')
+		rec.save('kcore/data')
 		samples, rec.records = rec.samples, [r for r in rec.records if r['kind'] != 'sample']
 		os.mkdir('folder')
 		rec.features[24] = rec.pack('Q', 1)
@@ -149,7 +152,7 @@ pipes_and_folders() {
 		for i in 0, 1:
 		    open(f'folder/data.{i}', 'wb').write(b''.join(map(rec.encode, samples[i::2])))
 	END
-	all_like_the_fixture pipe.data folder
+	all_like_the_fixture pipe.data folder kcore
 	expected=$(summary -i pipe.data)
 	expect_eq "a pipe" "$expected" "$(summary -i - < <(cat pipe.data))"
 	expect_eq "a file through a pipe" "$expected" "$(summary -i <(cat "$X86/odds.data"))"
