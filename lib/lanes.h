@@ -70,4 +70,40 @@ static inline u64 brt_select_bits(u64 mask, u64 if_set, u64 if_clear)
 	return (if_set & mask) | (if_clear & ~mask);
 }
 
+/* The low halves of lanes that have twice @size, side by side in 32 bits. */
+static inline u64 brt_lanes_narrow(u64 word, unsigned int size)
+{
+	for (; size < 4; size *= 2) {
+		word &= brt_lanes_repeat(brt_size_mask(size), 2 * size);
+		word |= word >> 8 * size;
+	}
+	return (u32)word;
+}
+
+/* The other way: extend the lanes of @half to twice their @size. */
+static inline u64 brt_lanes_widen(u32 half, unsigned int size, bool is_signed)
+{
+	u64 word = half, low = brt_size_mask(4);
+	unsigned int step;
+
+	for (step = 2; step >= size; step /= 2) {
+		low = brt_lanes_repeat(brt_size_mask(step), 2 * step);
+		word = (word | word << 8 * step) & low;
+	}
+	return is_signed ? word | (brt_lanes_negative(word << 8 * size, 2 * size) & ~low) : word;
+}
+
+/* Reverse the order of the pieces of @unit bits within each piece of @group bits. */
+static inline u64 brt_lanes_reverse(u64 word, unsigned int unit, unsigned int group)
+{
+	static const u64 low_halves[] = {
+		0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f,
+		0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff,
+	};
+
+	for (; unit < group; unit *= 2)
+		word = brt_select_bits(low_halves[__builtin_ctz(unit)], word >> unit, word << unit);
+	return word;
+}
+
 #endif /* BRTYPE_LIB_LANES_H */

@@ -32,11 +32,14 @@ enum brt_access {
  * @allows: Optional. Tell, without touching it, whether the thread may make
  *	@access to all of a long range. For BRT_WRITE the range must also be
  *	private to its address.
+ * @is_guarded: Return whether an indirect branch to the code at @addr, which is
+ *	mapped, must or might have to find a landing pad. Only arm64 asks.
  */
 struct brt_reader {
 	const u8 *(*map)(struct brt_reader *reader, u64 addr, enum brt_access access);
 	const void *(*vector_state)(struct brt_reader *reader);
 	bool (*allows)(struct brt_reader *reader, u64 addr, u64 size, enum brt_access access);
+	bool (*is_guarded)(struct brt_reader *reader, u64 addr);
 };
 
 #endif /* BRTYPE_LIB_READER_H */

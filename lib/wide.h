@@ -27,6 +27,7 @@ u128 brt_mul_carryless(u64 a, u64 b);
 /* Feed @size bytes of @data to a bit-reflected CRC. */
 u32 brt_crc32(u32 crc, u64 data, unsigned int size, u32 polynomial);
 
+#define BRT_CRC32  0xedb88320
 #define BRT_CRC32C 0x82f63b78
 
 #endif /* BRTYPE_LIB_WIDE_H */

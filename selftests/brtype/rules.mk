@@ -29,7 +29,7 @@ $O/selftests/%.so: $O/obj/$T/%.o $O/libharness.a $(ARCHIVES)
 $O/selftests/unit/x86/%: LDLIBS += -lZydis
 
 NATIVE_TESTS := $(call binaries,$(UNIT_SRCS)) $(wildcard $T/native/*.sh)
-GUEST_TESTS := $T/vm/record.sh
+GUEST_TESTS := $T/vm/record.sh $T/vm/arm64-models.sh
 
 .PHONY: selftests test test-native bench
 selftests: tools fuzzers $(call binaries,$(UNIT_SRCS) $(PROGRAM_SRCS))

@@ -170,6 +170,15 @@ prepare_qemu() {
 		"$dir/usr/bin/qemu-system-$QEMU_NAME" -L "$dir/usr/share/qemu")
 }
 
+# Sets QEMU_USER, which runs one of the guest's programs without a guest.
+prepare_qemu_user() {
+	local dir=$CACHE/qemu-user-$QEMU_NAME
+
+	once "$dir" "$QEMU_NAME" with_apt $QEMU_SUITE "$HOST_ARCH" \
+		unpack "$dir" qemu-user "*/bin/qemu-$QEMU_NAME"
+	QEMU_USER=("$dir/usr/bin/qemu-$QEMU_NAME" -L "${SYSROOT:-/}")
+}
+
 # A calling make's variables and job server are not meant for these builds.
 sub_make() {
 	env -u MAKEFLAGS -u MAKELEVEL -u O -u CC -u CFLAGS make -s -j"$(nproc)" "$@"

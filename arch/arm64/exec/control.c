@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Branches, hints, system registers, and the instructions that end a stack for a known reason. */
+#include "arch/arm64/exec/fpu.h"
+#include "arch/arm64/exec/memory.h"
+
+#define DCZID_LOG_WORDS	 0x0f
+#define DCZID_PROHIBITED 0x10
+
+static void jump_relative_if(struct arm64_thread *t, const struct arm64_op *op, bool taken)
+{
+	if (taken)
+		t->regs.pc = t->base.ip + op->offset;
+	t->taken = taken;
+}
+
+static void jump(struct arm64_thread *t, const struct arm64_op *op)
+{
+	jump_relative_if(t, op, true);
+}
+
+static void call(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_set(t, ARM64_LR, 8, t->regs.pc);
+	jump(t, op);
+}
+
+static void jump_if(struct arm64_thread *t, const struct arm64_op *op)
+{
+	jump_relative_if(t, op, arm64_condition(t, arm64_field(op, 3, 0)));
+}
+
+static void jump_on_zero(struct arm64_thread *t, const struct arm64_op *op)
+{
+	jump_relative_if(t, op, !!arm64_get(t, op->rd, op->size) == arm64_bit(op, 24));
+}
+
+static void jump_on_bit(struct arm64_thread *t, const struct arm64_op *op)
+{
+	unsigned int bit = arm64_bit(op, 31) << 5 | arm64_field(op, 23, 19);
+
+	jump_relative_if(t, op, (arm64_get(t, op->rd, 8) >> bit & 1) == arm64_bit(op, 24));
+}
+
+static void ret(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_jump(t, arm64_get(t, op->rn, 8));
+}
+
+/*
+ * From a page that is not guarded, any jump counts as a veneer's. Assuming the
+ * stricter kind can only end a stack early.
+ */
+static void jump_indirect(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_jump(t, arm64_get(t, op->rn, 8));
+	t->btype = op->rn == 16 || op->rn == 17 ? ARM64_BTYPE_VENEER : ARM64_BTYPE_JUMP;
+}
+
+static void call_indirect(struct arm64_thread *t, const struct arm64_op *op)
+{
+	u64 target = arm64_get(t, op->rn, 8);
+
+	arm64_set(t, ARM64_LR, 8, t->regs.pc);
+	arm64_jump(t, target);
+	t->btype = ARM64_BTYPE_CALL;
+}
+
+static void read_thread_pointer(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_set(t, op->rd, 8, t->regs.tpidr);
+}
+
+static void write_thread_pointer(struct arm64_thread *t, const struct arm64_op *op)
+{
+	t->regs.tpidr = arm64_get(t, op->rd, 8);
+}
+
+static void read_flags(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_set(t, op->rd, 8, (u64)t->nzcv << ARM64_NZCV_SHIFT);
+}
+
+static void write_flags(struct arm64_thread *t, const struct arm64_op *op)
+{
+	t->nzcv = arm64_get(t, op->rd, 4) >> ARM64_NZCV_SHIFT;
+}
+
+static u32 *float_register(struct arm64_thread *t, const struct arm64_op *op)
+{
+	return arm64_bit(op, 5) ? &arm64_vectors(t)->fpsr : &arm64_vectors(t)->fpcr;
+}
+
+static void read_float_register(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_set(t, op->rd, 8, *float_register(t, op));
+}
+
+/* Whether the other bits keep what is written depends on the CPU. */
+static void write_float_register(struct arm64_thread *t, const struct arm64_op *op)
+{
+	u64 writable = arm64_bit(op, 5) ? FPSR_MODELLED : FPCR_MODELLED;
+	u64 value = arm64_get(t, op->rd, 8);
+	u32 *reg = float_register(t, op);
+
+	if ((value ^ *reg) & ~writable)
+		brt_end(&t->base, BRT_STOP_MODE);
+	*reg = value;
+}
+
+static void read_dczid(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_set(t, op->rd, 8, t->cpu->dczid);
+}
+
+static void zero_block(struct arm64_thread *t, const struct arm64_op *op)
+{
+	static const u8 zeros[BRT_LINE_SIZE];
+	unsigned int size = 4 << (t->cpu->dczid & DCZID_LOG_WORDS), done;
+	u64 addr = arm64_get(t, op->rd, 8) & -(u64)size;
+
+	if (t->cpu->dczid & DCZID_PROHIBITED)
+		brt_end(&t->base, BRT_STOP_EXCEPTION);
+	for (done = 0; done < size && brt_charge(&t->base, 1); done += sizeof(zeros))
+		arm64_write(t, addr + done, zeros, min(size, BRT_LINE_SIZE));
+}
+
+void arm64_no_effect(struct arm64_thread *t, const struct arm64_op *op)
+{
+}
+
+void arm64_end_stack(struct arm64_thread *t, const struct arm64_op *op)
+{
+	brt_end(&t->base, op->form->arg);
+}
+
+const struct arm64_form arm64_control_forms[] = {
+	FORM(0xff000010, 0x54000000, jump_if),
+	FORM(0x7e000000, 0x34000000, jump_on_zero), /* cbz, cbnz */
+	FORM(0x7e000000, 0x36000000, jump_on_bit), /* tbz, tbnz */
+	FORM(0xfc000000, 0x14000000, jump),
+	FORM(0xfc000000, 0x94000000, call),
+	FORM(0xfffffc1f, 0xd65f0000, ret),
+	FORM(0xfffffc1f, 0xd63f0000, call_indirect),
+	FORM(0xfffffc1f, 0xd61f0000, jump_indirect),
+
+	/* Hints that are not listed may have a meaning on a later CPU. */
+	FORM(0xffffffdf, 0xd503201f, arm64_no_effect), /* nop, yield */
+	FORM(0xffffffdf, 0xd503209f, arm64_no_effect), /* sev, sevl */
+	FORM(0xffffffff, 0xd503229f, arm64_no_effect), /* csdb */
+	FORM(0xffffff3f, 0xd503241f, arm64_no_effect), /* bti */
+	FORM(0xfffff0ff, 0xd503305f, arm64_no_effect), /* clrex */
+	FORM(0xfffff0df, 0xd503309f, arm64_no_effect), /* dsb, dmb */
+	FORM(0xfffff0ff, 0xd50330df, arm64_no_effect), /* isb */
+	FORM(0xffffffff, 0xd50330ff, arm64_no_effect, .hwcap = HWCAP_SB),
+
+	FORM(0xffffffe0, 0xd53bd040, read_thread_pointer),
+	FORM(0xffffffe0, 0xd51bd040, write_thread_pointer),
+	FORM(0xffffffe0, 0xd53b4200, read_flags),
+	FORM(0xffffffe0, 0xd51b4200, write_flags),
+	FORM(0xffffffc0, 0xd53b4400, read_float_register), /* fpcr, fpsr */
+	FORM(0xffffffc0, 0xd51b4400, write_float_register),
+	FORM(0xffffffe0, 0xd53b00e0, read_dczid),
+	FORM(0xffffffe0, 0xd50b7420, zero_block), /* dc zva */
+
+	STOP_FORM(0xffe0001f, 0xd4000001, BRT_STOP_SYSCALL),
+	STOP_FORM(0xffe0001f, 0xd4200000, BRT_STOP_EXCEPTION), /* brk */
+	STOP_FORM(0xffff0000, 0x00000000, BRT_STOP_EXCEPTION), /* udf */
+	STOP_FORM(0xffffffdf, 0xd503205f, BRT_STOP_VOLATILE), /* wfe, wfi */
+	STOP_FORM(0xfffff000, 0xd53be000, BRT_STOP_VOLATILE), /* the timers */
+	STOP_FORM(0xffffffc0, 0xd53b2400, BRT_STOP_VOLATILE), /* rndr, rndrrs */
+	STOP_FORM(0xfffff000, 0xd5380000, BRT_STOP_VOLATILE), /* the ID registers */
+	STOP_FORM(0xffffffe0, 0xd53b0020, BRT_STOP_VOLATILE), /* ctr_el0 */
+	{},
+};

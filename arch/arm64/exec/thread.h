@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An interpreted A64 thread. */
+#ifndef BRTYPE_ARCH_ARM64_EXEC_THREAD_H
+#define BRTYPE_ARCH_ARM64_EXEC_THREAD_H
+
+#include "arch/arm64/classify.h"
+#include "arch/arm64/exec/cpu.h"
+#include "lib/lookahead.h"
+
+#define ARM64_LR	    30
+#define ARM64_SP	    31 /* in most operands this number means zero */
+#define ARM64_NR_REGS	    32
+#define ARM64_NR_PREDICATES 16
+#define ARM64_VEC_SIZE	    16U
+#define ARM64_SVE_MAX_SIZE  256
+
+struct arm64_regs {
+	u64 x[ARM64_NR_REGS];
+	u64 pc;
+	u64 pstate;
+	u64 tpidr;
+};
+
+struct arm64_vec {
+	u64 word[2];
+};
+
+/**
+ * struct arm64_vector_state - what a reader's vector_state() returns
+ * @v: the registers; with the next two, as in struct user_fpsimd_state
+ * @fpsr: the status register
+ * @fpcr: the control register
+ * @sve_size: the thread's SVE vector length in bytes, or 0 without SVE
+ *
+ * There is none for a thread in SME's streaming mode.
+ */
+struct arm64_vector_state {
+	struct arm64_vec v[ARM64_NR_REGS];
+	u32 fpsr;
+	u32 fpcr;
+	u32 sve_size;
+} __aligned(16);
+
+/**
+ * struct arm64_sve - what SVE adds to the registers, as far as this look-ahead has written it
+ * @known_p: a bit for each predicate that is in @p
+ * @known_z: a bit for each vector whose upper part is known
+ * @wide_z: of those, the ones that are in @z; the others' upper parts are zero
+ * @p: Each predicate's number of active bytes, which are its first ones.
+ * @z: whole vectors
+ */
+struct arm64_sve {
+	u32 known_p;
+	u32 known_z;
+	u32 wide_z;
+	u16 p[ARM64_NR_PREDICATES];
+	u8 z[ARM64_NR_REGS][ARM64_SVE_MAX_SIZE];
+};
+
+/**
+ * struct arm64_hidden - where the signatures are that this look-ahead could not compute
+ * @regs: a bit for each register that holds a pointer without its signature
+ * @start: the lowest address at which one was stored
+ * @end: the end of the highest, or 0 if there is none and @bytes is stale
+ * @bytes: for each line of the store buffer, a bit for each byte that is not known
+ */
+struct arm64_hidden {
+	u32 regs;
+	u64 start;
+	u64 end;
+	u64 bytes[BRT_MAX_LINES];
+};
+
+/**
+ * struct arm64_op - an instruction that is bound to its model
+ * @form: the model, or NULL in an unused cache entry
+ * @word: the instruction, which alone decides the rest
+ * @offset: from a direct branch to its target
+ * @rd: bits 4:0, which loads and stores call Rt
+ * @rn: bits 9:5
+ * @ra: bits 14:10, which pairs call Rt2
+ * @rm: bits 20:16, which atomics call Rs
+ * @size: of the operands or their elements in bytes, as the form's sizing says
+ * @len: how many bytes of a vector register take part
+ * @type: PERF_BR_*
+ */
+struct arm64_op {
+	const struct arm64_form *form;
+	u32 word;
+	s32 offset;
+	u8 rd;
+	u8 rn;
+	u8 ra;
+	u8 rm;
+	u8 size;
+	u8 len;
+	u8 type;
+};
+
+#define ARM64_OP_CACHE_BITS 11
+
+/**
+ * struct arm64_thread - the state of one look-ahead
+ * @regs: the general registers; the pc is that of the next instruction
+ * @nzcv: the condition flags, in bits 3:0
+ * @btype: PSTATE.BTYPE, the kind of indirect branch that has just been taken
+ * @taken: the current instruction has branched
+ * @has_vectors: @vectors has been read
+ * @cpu: the CPU
+ * @code: the block that the pc was last in
+ * @hidden: see pauth.c
+ * @vectors: the vector and floating-point registers
+ * @sve: see sve.c
+ * @base: the CPU-neutral part
+ * @ops: bound instructions, by a hash of their word; they may come from any earlier thread
+ */
+struct arm64_thread {
+	struct arm64_regs regs;
+	u8 nzcv;
+	u8 btype;
+	bool taken;
+	bool has_vectors;
+	const struct arm64_cpu *cpu;
+	struct brt_block *code;
+	struct arm64_hidden hidden;
+	struct arm64_vector_state vectors;
+	struct arm64_sve sve;
+	struct brt_thread base;
+	struct arm64_op ops[1 << ARM64_OP_CACHE_BITS];
+};
+
+/**
+ * arm64_thread_init() - prepare a thread for brt_lookahead(&thread->base, ...)
+ * @thread: zeroed before its first use; it may be used again for any other thread
+ * @cpu: from arm64_cpu_probe()
+ * @regs: the user registers of a little-endian A64 thread that is not in a
+ *	system call, and for which a wrong memory tag does not fault at once
+ * @reader: it needs is_guarded() if @cpu->bti is set
+ */
+void arm64_thread_init(struct arm64_thread *thread, const struct arm64_cpu *cpu,
+		       const struct arm64_regs *regs, struct brt_reader *reader);
+
+/* Whether the byte that the last look-ahead stored at @addr stands for part of a signature. */
+bool arm64_byte_is_hidden(struct arm64_thread *thread, u64 addr);
+
+#endif /* BRTYPE_ARCH_ARM64_EXEC_THREAD_H */
