@@ -44,13 +44,18 @@ struct trace_register {
  * @set_call: Make the thread leave the kernel as from @call. With a result of
  *	-ERESTARTNOHAND it makes @call instead; that is only asked for in a
  *	signal-delivery stop or a PTRACE_EVENT_STOP.
+ * @forgets_calls: The kernel drops its record of a call before it stops a thread
+ *	for a signal. So @get_call goes by the code at the ip, and cannot tell the
+ *	end of a call from a signal handler's return to there; and the kernel does
+ *	not call off a repeat that @set_call has asked for if a handler runs.
  * @interpreter: Set up the look-ahead. NULL if the thread's mode has no model.
  * @vector_state: as in struct brt_reader
  * @get_register: Give general register @index as the last look-ahead left it,
  *	and as last loaded. Return false if there is no such register.
+ * @is_hidden: Whether the last look-ahead stored a mere stand-in at @addr. Optional.
  * @classify: the classifier for the mode that has a model
  * @resists_stepping: Whether single-stepping this instruction, which is no
- *	branch, would be slow or would show in its result.
+ *	branch, would be slow or would show in its result. Optional, with @break_at.
  * @break_at: Make the thread trap when it reaches @addr, without a change to
  *	its memory. An @addr of 0 takes the breakpoint away.
  */
@@ -61,9 +66,11 @@ struct trace_cpu {
 	u64 (*ip)(void);
 	bool (*get_call)(struct trace_call *call);
 	int (*set_call)(const struct trace_call *call);
+	bool forgets_calls;
 	struct brt_thread *(*interpreter)(struct brt_reader *reader);
 	const void *(*vector_state)(struct brt_reader *reader);
 	bool (*get_register)(unsigned int index, struct trace_register *reg);
+	bool (*is_hidden)(u64 addr);
 	brt_classify_fn *classify;
 	bool (*resists_stepping)(const u8 *code, unsigned int len);
 	int (*break_at)(u64 addr);

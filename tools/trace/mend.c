@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tools/trace/clock.h"
@@ -8,6 +9,9 @@
 /* The range of the kernel's own codes for an interrupted call */
 #define ERESTART_FIRST 512
 #define ERESTART_LAST  516
+
+/* A handler that makes more calls than this is taken to have left by longjmp(). */
+#define HANDLER_CALLS_MAX 1000
 
 #define CALLS_TO_WATCH 16
 #define GIVE_WAY_TRIES 40
@@ -35,10 +39,10 @@ static void begin_wait(struct mend *mend, const struct trace_call *call)
 {
 	u64 limit = call__time_limit(call, mend->ids, &mend->result_at_deadline);
 
-	if (limit == CLOCK_NEVER)
+	if (limit == CLOCK_NEVER && !mend->cpu->forgets_calls)
 		return;
 	mend->state = MEND_WAIT;
-	mend->deadline = pace__asleep_since(mend->pace) + limit;
+	mend->deadline = limit == CLOCK_NEVER ? limit : pace__asleep_since(mend->pace) + limit;
 }
 
 static void repeat(struct mend *mend, struct trace_call *call)
@@ -71,6 +75,39 @@ static void end_transfer(struct mend *mend)
 	mend->state = MEND_NONE;
 }
 
+/* Leave the call as the handler of @signal must find it, and alone until that has returned. */
+static void await_handler(struct mend *mend, int signal)
+{
+	struct proc_status status;
+	struct trace_call call;
+
+	if ((mend->state != MEND_HANDLER && !mend->cpu->get_call(&call)) ||
+	    proc__status(mend->ids.tid, &status) || !(status.caught & proc__signal_bit(signal)))
+		return;
+	if (mend->state == MEND_WAIT) {
+		call.result = -EINTR;
+		mend->cpu->set_call(&call);
+	}
+	if (mend->state != MEND_HANDLER) {
+		mend->nr_handlers = 0;
+		mend->calls_left = HANDLER_CALLS_MAX;
+	}
+	mend->state = MEND_HANDLER;
+	mend->nr_handlers++;
+}
+
+static void follow_handler(struct mend *mend)
+{
+	struct trace_call call;
+
+	if (!mend->entered)
+		return;
+	if (!mend->nr_handlers || !mend->calls_left--)
+		mend->state = MEND_NONE;
+	else if (mend->cpu->get_call(&call) && call.nr == SYS_rt_sigreturn)
+		mend->nr_handlers--;
+}
+
 void mend__woken(struct mend *mend, int signal, bool last)
 {
 	struct trace_call call, next;
@@ -78,9 +115,12 @@ void mend__woken(struct mend *mend, int signal, bool last)
 	mend->entered = false;
 	/* A handler must find the program's own registers. */
 	end_transfer(mend);
+	if (signal && mend->cpu->forgets_calls)
+		await_handler(mend, signal);
 	if (mend->state == MEND_WAIT && signal && !is_ignored(mend, signal))
 		mend->state = MEND_NONE;
-	if (mend->state == MEND_STOPPED || !mend->cpu->get_call(&call))
+	if (mend->state == MEND_STOPPED || mend->state == MEND_HANDLER ||
+	    !mend->cpu->get_call(&call))
 		return;
 
 	if (call.result == -EINTR) {
@@ -98,7 +138,8 @@ void mend__woken(struct mend *mend, int signal, bool last)
 void mend__group_stopped(struct mend *mend)
 {
 	end_transfer(mend);
-	mend->state = MEND_STOPPED;
+	if (mend->state != MEND_HANDLER)
+		mend->state = MEND_STOPPED;
 	mend->entered = false;
 }
 
@@ -112,6 +153,10 @@ bool mend__call_stopped(struct mend *mend)
 	struct trace_call call, next;
 
 	mend->entered = !mend->entered;
+	if (mend->state == MEND_HANDLER) {
+		follow_handler(mend);
+		return false;
+	}
 	if (mend->state == MEND_STOPPED || !mend->cpu->get_call(&call)) {
 		mend->state = MEND_NONE;
 		return false;

@@ -22,6 +22,7 @@ enum mend_state {
 	MEND_WAIT, /* a call is being repeated until @deadline */
 	MEND_TRANSFER, /* the registers hold a continuation of @call, and must be put back */
 	MEND_STOPPED, /* job control woke the call, as it does without a tracer */
+	MEND_HANDLER, /* a handler will return to the end of a call; see trace_cpu.forgets_calls */
 };
 
 /* The tracer sets the last group of members. */
@@ -32,6 +33,8 @@ struct mend {
 	struct trace_call call;
 	u64 deadline;
 	s64 result_at_deadline;
+	unsigned int nr_handlers;
+	unsigned int calls_left;
 
 	const struct trace_cpu *cpu;
 	struct trace_ids ids;

@@ -127,6 +127,7 @@ int proc__status(pid_t tid, struct proc_status *status)
 		.capabilities = status_value(text, "\nCapPrm:", 0, 16),
 		.ignored = status_value(text, "\nSigIgn:", 0, 16) |
 			   (ignored_by_default & ~status_value(text, "\nSigCgt:", 0, 16)),
+		.caught = status_value(text, "\nSigCgt:", 0, 16),
 		.offered = status_value(text, "\nShdPnd:", 0, 16) &
 			   ~status_value(text, "\nSigBlk:", 0, 16),
 		.other_kb = status_value(text, "\nVmSize:", 0, 10) -

@@ -26,6 +26,7 @@ struct proc_status {
 	bool no_new_privs;
 	u64 capabilities; /* the permitted set */
 	u64 ignored; /* signals that are, by choice or by default; see proc__signal_bit() */
+	u64 caught;
 	u64 offered; /* signals that are pending for the process, and not blocked in the thread */
 	u64 other_kb; /* mapped memory that is not both private and writable */
 	u64 code_kb;

@@ -76,7 +76,7 @@ int stepper__step(struct stepper *stepper, const u8 *code, const struct brt_insn
 	pid_t tid = stepper->thread->tid;
 	int err;
 
-	if (!cpu->resists_stepping(code, insn->len)) {
+	if (!cpu->resists_stepping || !cpu->resists_stepping(code, insn->len)) {
 		err = run_to_trap(stepper, PTRACE_SINGLESTEP);
 	} else {
 		if (cpu->load(tid) || cpu->break_at(stepper->ip + insn->len))

@@ -115,6 +115,7 @@ static enum replay_result check_registers(struct replay *replay)
 static enum replay_result check_block(struct replay *replay, struct brt_memory *mem,
 				      const struct brt_block *block)
 {
+	const struct trace_cpu *cpu = replay->stepper->tracer->cpu;
 	unsigned long long addr = block->number << BRT_BLOCK_SHIFT;
 	u8 computed[BRT_BLOCK_SIZE], real[BRT_BLOCK_SIZE];
 	unsigned int i;
@@ -123,7 +124,8 @@ static enum replay_result check_block(struct replay *replay, struct brt_memory *
 	    proc__read_memory(replay->stepper->thread->tid, addr, real, sizeof(real)))
 		return REPLAY_INTERRUPTED;
 	for (i = 0; i < BRT_BLOCK_SIZE; i++)
-		if (computed[i] != block->data[i] && computed[i] != real[i])
+		if (computed[i] != block->data[i] && computed[i] != real[i] &&
+		    !(cpu->is_hidden && cpu->is_hidden(addr + i)))
 			return differ(
 				replay,
 				"at the end the byte at %#llx is %#x, but was computed as %#x",
