@@ -5,6 +5,10 @@ brtype-wildcard = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/$1/*.c)))
 # What each CPU adds for a source. It has the source if the list is not empty.
 brtype-lookahead-$(CONFIG_X86_64) += kernel/x86/thread.o arch/x86/decode.o arch/x86/classify.o \
 	$(call brtype-wildcard,arch/x86/exec)
+ifndef CONFIG_CPU_BIG_ENDIAN
+brtype-lookahead-$(CONFIG_ARM64) += kernel/arm64/thread.o arch/arm64/classify.o \
+	$(call brtype-wildcard,arch/arm64/exec)
+endif
 brtype-hardware-$(CONFIG_X86_64) += kernel/x86/branch.o arch/x86/lbr.o
 brtype-hardware-$(CONFIG_PPC_BOOK3S_64) += kernel/powerpc/branch.o arch/powerpc/bhrb.o \
 	arch/powerpc/classify.o

@@ -4,11 +4,14 @@
 
 tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $1))
 
-.PHONY: lint lint-all lint-format lint-module lint-shell lint-tidy lint-warnings format
+.PHONY: lint lint-all lint-arm64 lint-format lint-module lint-shell lint-tidy lint-warnings format
 lint:
 	+@$(call with_packages,build test lint,lint-all)
 
-lint-all: lint-format lint-module lint-shell lint-tidy lint-warnings
+lint-all: lint-arm64 lint-format lint-module lint-shell lint-tidy lint-warnings
+
+lint-arm64:
+	$QBUILD=$(abspath $O) scripts/lint-arm64.sh
 
 lint-format:
 	$Qclang-format --dry-run --Werror $(call tracked,'*.c' '*.h')
@@ -19,6 +22,7 @@ format:
 lint-module:
 	$QBUILD=$(abspath $O) scripts/lint-module.sh x86_64 6.1
 	$QBUILD=$(abspath $O) scripts/lint-module.sh x86_64 6.12
+	$QBUILD=$(abspath $O) scripts/lint-module.sh arm64 6.12
 	$QBUILD=$(abspath $O) scripts/lint-module.sh ppc64le 6.12
 
 lint-shell:
@@ -30,7 +34,7 @@ lint-tidy: $(patsubst %.c,$O/tidy/%.ok,$(PRODUCT_SRCS) $(TEST_SRCS))
 $O/tidy/%.ok: $O/obj/%.o .clang-tidy
 	$(call say,TIDY)
 	@mkdir -p $(@D)
-	$Qclang-tidy --quiet $*.c -- $(ALL_CFLAGS) >$@.log 2>&1 || { cat $@.log; false; }
+	$Qclang-tidy --quiet $*.c -- $(TIDY_FLAGS) $(ALL_CFLAGS) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
 lint-warnings:
