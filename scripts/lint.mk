@@ -26,7 +26,7 @@ lint-module:
 	$QBUILD=$(abspath $O) scripts/lint-module.sh ppc64le 6.12
 
 lint-shell:
-	$Qshellcheck $(call tracked,'*.sh' .ci/run)
+	$Qshellcheck $(call tracked,'*.sh' .ci/run scripts/completion/brtype)
 
 lint-tidy: $(patsubst %.c,$O/tidy/%.ok,$(PRODUCT_SRCS) $(TEST_SRCS))
 

@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The man pages and the completion keep up with the commands.
+# shellcheck source=selftests/brtype/harness/ktap.sh
+. "$(dirname "$0")/../harness/ktap.sh"
+
+MAN=$TOP/Documentation/man
+
+subcommands() {
+	brtype --help | sed -n '/^Commands:/,$s/^  \([a-z]*\) .*/\1/p'
+}
+
+command_lines() {
+	subcommands | grep -vx help | sed 's/^/brtype /'
+	printf '%s\n' brtype-check 'brtype-check --verify'
+}
+
+# The options in standard input, but for those that every command has.
+options() {
+	{ grep -Po '(?<=^|[ [])(-[a-zA-Z]\b|--[a-z][-a-z]*)' || true; } |
+		sed '/^-h$/d; /^--help$/d; /^--verify$/d' | sort -u
+}
+
+# as_text PAGE
+as_text() {
+	mandoc -T ascii -O width=200 "$MAN/$1" | sed 's/.\x08//g'
+}
+
+# completions WORD...: what bash offers for the last word.
+completions() (
+	set +eEu
+	trap - ERR
+	# shellcheck source=/dev/null
+	. /usr/share/bash-completion/bash_completion && . "$TOP/scripts/completion/$1"
+	COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE=$* COMP_POINT=${#COMP_LINE}
+	"$(complete -p "$1" | cut -d ' ' -f 3)" 2>/dev/null
+	printf '%s\n' "${COMPREPLY[@]}" | sort -u
+)
+
+pages_are_well_formed() {
+	mandoc -T lint -W error "$MAN"/*
+	expect_eq "groff's warnings" "" "$(groff -t -man -ww -z -T utf8 "$MAN"/* 2>&1)"
+}
+
+each_command_has_its_options_in_its_page() {
+	local line
+
+	while read -ra line; do
+		as_text "${line[0]}.1" |
+			awk -v title="   ${line[*]}" '/^ ? ? ?[^ ]/ { on = $0 == title } on' >section
+		[ -s section ] || fail "no section for ${line[*]}"
+		expect_eq "${line[*]}" "$("${line[@]}" --help | options)" "$(options <section)"
+	done < <(command_lines)
+}
+
+the_pmu_page_has_every_filter_word_and_field() {
+	local word
+
+	as_text brtype-pmu.7 >page
+	grep -Poh '(\{ "|PMU_FORMAT_ATTR\()\K\w+' "$TOP"/{tools/record/branch_words,kernel/sysfs}.c >words
+	expect_match any_call words
+	expect_match raw_event words
+	while read -r word; do
+		expect_match "^ +(\w+, )*$word\b" page
+	done <words
+}
+
+every_command_and_long_option_completes() {
+	local line
+
+	expect_eq commands "$(subcommands | sort)" "$(completions brtype '' | grep -v ^-)"
+	while read -ra line; do
+		expect_eq "${line[*]}" "$("${line[@]}" --help | options | sed '/^-.$/d')" \
+			"$(completions "${line[@]}" -- | options)"
+	done < <(command_lines)
+}
+
+values_and_commands_complete() {
+	mkdir folder
+	touch file.data
+	expect_eq source ptrace "$(completions brtype record --source p)"
+	expect_eq filter u,any_ret "$(completions brtype record -q -j u,any_r)"
+	expect_eq input file.data "$(completions brtype report -i fil)"
+	expect_eq symfs folder "$(completions brtype-check --symfs f)"
+	expect_eq recording file.data "$(completions brtype-check fil)"
+	expect_eq command brtype-check "$(completions brtype record -F 99 brtype-ch)"
+	expect_eq "command after --" brtype-check "$(completions brtype-check --verify -- brtype-ch)"
+}
+
+ktap_run pages_are_well_formed each_command_has_its_options_in_its_page \
+	the_pmu_page_has_every_filter_word_and_field every_command_and_long_option_completes \
+	values_and_commands_complete
