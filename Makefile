@@ -86,6 +86,7 @@ $O/brtype-check: $(call objects,$(CHECK_SRCS)) $(ARCHIVES)
 
 include selftests/brtype/rules.mk
 include selftests/brtype/fuzz/rules.mk
+include scripts/install.mk
 include scripts/lint.mk
 
 -include $(patsubst %.c,$O/obj/%.d,$(PRODUCT_SRCS) $(TEST_SRCS))

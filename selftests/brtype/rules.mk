@@ -30,6 +30,7 @@ $O/selftests/unit/x86/%: LDLIBS += -lZydis
 
 NATIVE_TESTS := $(call binaries,$(UNIT_SRCS)) $(wildcard $T/native/*.sh)
 GUEST_TESTS := $T/vm/record.sh $T/vm/arm64-models.sh
+GUEST_TESTS += $T/vm/install.sh
 
 .PHONY: selftests test test-native bench
 selftests: tools fuzzers $(call binaries,$(UNIT_SRCS) $(PROGRAM_SRCS))

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Installing the tools and the module. The top Makefile includes this.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
+DOCDIR ?= $(PREFIX)/share/doc/brtype
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
+DEPMOD ?= depmod
+
+# $(call for_each_folder,ACTION): ACTION takes a folder, a mode and the files that belong there.
+define for_each_folder
+$(call $1,$(DESTDIR)$(BINDIR),755,$O/brtype $O/brtype-check)
+$(call $1,$(DESTDIR)$(INCLUDEDIR),644,uapi/brtype.h)
+$(call $1,$(DESTDIR)$(MANDIR)/man1,644,$(wildcard Documentation/man/*.1))
+$(call $1,$(DESTDIR)$(MANDIR)/man7,644,$(wildcard Documentation/man/*.7))
+$(call $1,$(DESTDIR)$(DOCDIR),644,$(wildcard Documentation/*.md))
+$(call $1,$(DESTDIR)$(COMPLETIONDIR),644,$(wildcard scripts/completion/*))
+endef
+
+install_files = install -D -m $2 -t "$1" $3
+remove_files = rm -f $(foreach file,$(notdir $3),"$1/$(file)")
+
+.PHONY: install uninstall modules_install
+install: tools
+	$(call for_each_folder,install_files)
+
+uninstall:
+	$(call for_each_folder,remove_files)
+	[ ! -d "$(DESTDIR)$(DOCDIR)" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(DOCDIR)"
+
+# Kbuild leaves out depmod where the headers have no System.map, as on Debian.
+modules_install: module
+	$(MAKE) -C $(KDIR) M=$(CURDIR) $(if $(DESTDIR),INSTALL_MOD_PATH="$(DESTDIR)") modules_install
+	$(if $(DESTDIR)$(INSTALL_MOD_PATH),,$(DEPMOD) $$(modinfo -F vermagic brtype.ko | cut -d ' ' -f 1))

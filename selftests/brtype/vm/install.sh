@@ -1,0 +1,154 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# make install, the Debian packages and DKMS. Everything goes into scratch
+# folders, and the module is loaded only in a guest.
+# shellcheck disable=SC2016 # the quoted script is for the guest's shell
+# shellcheck source=selftests/brtype/harness/ktap.sh
+. "$(dirname "$0")/../harness/ktap.sh"
+# shellcheck source=selftests/brtype/vm/target.sh
+. "$(dirname "$0")/target.sh"
+
+select_target "$(uname -m)"
+unset MAKEFLAGS MAKELEVEL O CC CFLAGS
+VERSION=$(brtype --version | cut -d ' ' -f 2)
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+
+# logged COMMAND...: its output goes to ./log, and is shown if it fails.
+logged() {
+	"$@" >log 2>&1 || fail "$*: $(tail -n 40 log)"
+}
+
+# The tree as it would be committed now.
+make_origin() {
+	git init -q "$1"
+	git -C "$1" --work-tree="$TOP" add -- "$TOP"
+	git -C "$1" -c user.name=test -c user.email= -c commit.gpgsign=false commit -qnm test
+}
+
+clone() {
+	once "$SCRATCH/origin" "" make_origin "$SCRATCH/origin" 2>/dev/null
+	git clone -q "file://$SCRATCH/origin" "$1"
+}
+
+# expect_working_tools PREFIX
+expect_working_tools() {
+	local bin=$1/bin
+
+	"$bin/brtype" record -q --source ptrace -F 1000 --depth 8 -- \
+		awk 'BEGIN { while (i++ < 3e6) sum += i }'
+	"$bin/brtype" report >shown
+	expect_match ' COND ' shown
+	logged "$bin/brtype-check" perf.data
+	echo '#include <brtype.h>' | gcc -I"$1/include" -fsyntax-only -xc -
+	ls "$1"/share/{man/man1/brtype{,-check}.1*,man/man7/brtype-pmu.7*} \
+		"$1"/share/bash-completion/completions/brtype{,-check} >/dev/null
+}
+
+a_clone_builds_with_clang_installs_and_uninstalls() {
+	local where=(DESTDIR="$PWD/the stage" PREFIX=/opt/brtype)
+
+	clone checkout
+	logged make -C checkout CC=clang-19 CFLAGS=-O0 WERROR=1 KDIR=/nonexistent "${where[@]}" install
+	rm -rf checkout
+	expect_working_tools "the stage/opt/brtype"
+
+	clone checkout
+	touch "the stage/opt/brtype/bin/other"
+	logged make -C checkout "${where[@]}" uninstall
+	expect_eq "what is left" other "$(find "the stage" ! -type d -printf %f)"
+}
+
+modules_install_puts_the_module_where_modprobe_looks() {
+	local release
+
+	prepare_kernel 6.1
+	clone checkout
+	logged make -C checkout KDIR="$KERNEL_DIR/build" DESTDIR="$PWD/stage" KCFLAGS=-g0 \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules_install
+	release=$(kernel_release)
+	depmod -b stage "$release" 2>/dev/null
+	modinfo -b stage -k "$release" brtype >info
+	expect_match '^parm: +take_cycles' info
+}
+
+build_packages() {
+	[ ! -e "$1/checkout" ] || fail "the packages could not be built"
+	clone "$1/checkout"
+	logged env -C "$1/checkout" DEB_BUILD_OPTIONS='noopt noautodbgsym' dpkg-buildpackage -us -uc
+	expect_eq "files that git does not ignore" "" "$(git -C "$1/checkout" status --short)"
+	rm -rf "$1/checkout"
+	dpkg-deb -x "$1/brtype_${VERSION}_$DEB_ARCH.deb" "$1/root"
+	dpkg-deb -x "$1/brtype-dkms_${VERSION}_all.deb" "$1/root"
+}
+
+prepare_packages() {
+	ROOT=$SCRATCH/packages/root
+	once "$SCRATCH/packages" "" build_packages "$SCRATCH/packages"
+}
+
+the_packaged_tools_work_without_the_checkout() {
+	prepare_packages
+	expect_working_tools "$ROOT/usr"
+}
+
+lintian_finds_no_error() {
+	prepare_packages
+	lintian --allow-root --fail-on error "$SCRATCH"/packages/*.changes
+}
+
+kernel_release() {
+	cut -d '"' -f 2 "$KERNEL_DIR/build/include/generated/utsrelease.h"
+}
+
+# dkms_build RELEASE ARCH HEADERS: dkms is unpacked, since installing it would hook into this
+# machine's kernel updates. It signs with a key that it makes here.
+dkms_build() {
+	once "$CACHE/dkms" dkms with_apt "$SUITE" "$HOST_ARCH" unpack "$CACHE/dkms" dkms
+	mkdir -p tree modules
+	sign_file=$3/scripts/sign-file mok_signing_key=$PWD/key mok_certificate=$PWD/certificate \
+		MAKEFLAGS='KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES=' \
+		"$CACHE/dkms/usr/sbin/dkms" build "brtype/$VERSION" -k "$1/$2" -j 1 \
+		--kernelsourcedir "$3" --sourcetree "$ROOT/usr/src" --dkmstree "$PWD/tree" \
+		--installtree "$PWD/modules"
+}
+
+# expect_dkms_module_works KERNEL
+expect_dkms_module_works() {
+	prepare_packages
+	prepare_kernel "$1"
+	logged dkms_build "$(kernel_release)" "$(uname -m)" "$KERNEL_DIR/build"
+	cp "tree/brtype/$VERSION/$(kernel_release)/$(uname -m)"/module/brtype.ko* "$ROOT/usr/bin/brtype" .
+	expect_eq signer "DKMS module signing key" "$(modinfo -F signer ./brtype.ko*)"
+	"$VM/guest.sh" --kernel "$1" --out "$PWD" -- sh -ec '
+		insmod brtype.ko*
+		./brtype record -q --source module -- sh -c "i=0; while [ \$i != 10000 ]; do i=\$((i + 1)); done"
+		./brtype report >shown'
+	expect_match ' COND ' shown
+}
+
+dkms_builds_a_module_that_works_on_6_1() { expect_dkms_module_works 6.1; }
+dkms_builds_a_module_that_works_on_6_12() { expect_dkms_module_works 6.12; }
+
+# Status 77 is the one that the package's and the kernel's install scripts take for a skip.
+dkms_skips_what_is_not_supported() {
+	local release
+
+	prepare_packages
+	prepare_kernel 6.1
+	for release in 5.10.0-30-amd64 6.0.12 6.13.0 6.100.1 7.1.0; do
+		expect_status 77 dkms_build $release x86_64 "$KERNEL_DIR/build"
+	done
+	expect_status 77 dkms_build 6.1.0-9-s390x s390x "$KERNEL_DIR/build"
+	expect_status 77 dkms_build 6.1.0-9-686 i686 "$KERNEL_DIR/build"
+	mkdir -p no-perf/include
+	echo CONFIG_MODULES=y >no-perf/.config
+	expect_status 77 dkms_build 6.1.0 x86_64 "$PWD/no-perf"
+}
+
+ktap_run a_clone_builds_with_clang_installs_and_uninstalls \
+	modules_install_puts_the_module_where_modprobe_looks \
+	the_packaged_tools_work_without_the_checkout lintian_finds_no_error \
+	dkms_builds_a_module_that_works_on_6_1 dkms_builds_a_module_that_works_on_6_12 \
+	dkms_skips_what_is_not_supported
