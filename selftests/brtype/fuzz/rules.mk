@@ -7,14 +7,21 @@ FUZZ_SECONDS ?= 600
 FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
 	-fno-sanitize-recover=all
 
-FUZZ_SRCS := $(call sources,$T/fuzz)
+FUZZ_SRCS := $(sort $(call sources,$T/fuzz) $T/fuzz/arm64/lookahead.c)
 FUZZ_COMMON_SRCS := $(call sources,$T/fuzz/common)
 TEST_SRCS += $(FUZZ_SRCS) $(FUZZ_COMMON_SRCS)
 
 $O/libfuzz.a: $(call objects,$(FUZZ_COMMON_SRCS))
 
+# Only cpu.c needs an arm64 machine.
+ARM64_MODELS := $(call objects,$(filter-out %/cpu.c,$(wildcard arch/arm64/exec/*.c)))
+$O/libarm64.a: $(ARM64_MODELS)
+$(ARM64_MODELS) $O/obj/$T/fuzz/arm64/lookahead.o $O/tidy/$T/fuzz/arm64/lookahead.ok: \
+	ALL_CFLAGS += -idirafter $T/fuzz/arm64
+-include $(ARM64_MODELS:.o=.d)
+
 $O/targets/%: LDFLAGS += -fsanitize=fuzzer
-$O/targets/%: $O/obj/$T/fuzz/%.o $O/libfuzz.a $O/libharness.a $(ARCHIVES)
+$O/targets/%: $O/obj/$T/fuzz/%.o $O/libfuzz.a $O/libharness.a $O/libarm64.a $(ARCHIVES)
 	$(link)
 
 .PHONY: fuzz fuzzers

@@ -19,7 +19,8 @@ survives() {
 
 classifiers() { survives classify 50000 300; }
 x86_lookahead() { survives x86/lookahead 10000 1400; }
+arm64_lookahead() { survives arm64/lookahead 10000 1200; }
 recordings() { survives perfdata 1000 1500; }
 binaries() { survives elf 5000 450; }
 
-ktap_run classifiers x86_lookahead recordings binaries
+ktap_run classifiers x86_lookahead arm64_lookahead recordings binaries

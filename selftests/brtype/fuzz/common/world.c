@@ -236,7 +236,7 @@ size_t world__mutate(const struct world_target *target, u8 *data, size_t size, s
 {
 	struct world *world = (struct world *)data;
 	u8 *regs = data + sizeof(*world), *vectors = regs + target->regs_size;
-	size_t at = random_below(2) ? 0 : random_below(32);
+	size_t at = random_below(2) ? 0 : random_below(28) * target->alignment;
 
 	if (max_size < input_size(target))
 		return size;

@@ -42,6 +42,7 @@ struct world {
  * @regs_size: in an input
  * @vectors_size: likewise
  * @thread_size: of the CPU's thread structure
+ * @alignment: of instructions
  * @random_state: make up registers and vectors
  * @random_code: fill @code with instructions that have models
  * @vector_state: a fuzz__copy() of as much as the reader has to give
@@ -51,6 +52,7 @@ struct world_target {
 	size_t regs_size;
 	size_t vectors_size;
 	size_t thread_size;
+	size_t alignment;
 	void (*random_state)(void *regs, void *vectors);
 	void (*random_code)(u8 *code, size_t size);
 	u8 *(*vector_state)(const struct world *world, const void *vectors);

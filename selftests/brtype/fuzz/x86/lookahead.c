@@ -101,6 +101,7 @@ static const struct world_target target = {
 	.regs_size = sizeof(struct x86_regs),
 	.vectors_size = AVX512_IMAGE_SIZE,
 	.thread_size = sizeof(struct x86_thread),
+	.alignment = 1,
 	.random_state = random_state,
 	.random_code = random_code,
 	.vector_state = vector_state,
