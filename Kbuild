@@ -14,19 +14,18 @@ brtype-hardware-$(CONFIG_PPC_BOOK3S_64) += kernel/powerpc/branch.o arch/powerpc/
 	arch/powerpc/classify.o
 
 obj-m := brtype.o
-brtype-y := kernel/main.o kernel/config.o kernel/event.o kernel/page.o kernel/sysfs.o \
-	lib/abi.o lib/filter.o
+brtype-y := kernel/main.o kernel/config.o kernel/event.o kernel/sysfs.o lib/abi.o lib/filter.o
 ccflags-y := -I$(src)
 
 ifneq ($(brtype-lookahead-y),)
 ccflags-y += -DBRT_HAVE_LOOKAHEAD
-brtype-y += kernel/lookahead.o kernel/reader.o kernel/stops.o $(brtype-lookahead-y) \
+brtype-y += kernel/lookahead.o kernel/page.o kernel/reader.o kernel/stops.o $(brtype-lookahead-y) \
 	$(filter-out lib/entry.o lib/names.o,$(call brtype-wildcard,lib))
 endif
 
 ifneq ($(brtype-hardware-y),)
 ccflags-y += -DBRT_HAVE_HARDWARE
-brtype-y += kernel/hardware.o kernel/retype.o lib/entry.o $(brtype-hardware-y)
+brtype-y += kernel/hardware.o kernel/page.o kernel/retype.o lib/entry.o $(brtype-hardware-y)
 endif
 
 # The suites run when the module loads. They need x86-64, Linux 6.12 and CONFIG_KUNIT.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The look-ahead source: cpu-clock carries the event, and each tick computes a stack. */
 #include <linux/cpuhotplug.h>
+#include <linux/sched/clock.h>
 #include <linux/vmalloc.h>
 
 #include "kernel/event.h"
@@ -22,7 +23,7 @@ struct cpu_state {
 static DEFINE_PER_CPU(struct cpu_state *, cpu_states);
 static int hotplug_state;
 
-static struct brt_carrier cpu_clock __ro_after_init = {
+static struct brt_carrier clock_carrier __ro_after_init = {
 	.type = PERF_TYPE_SOFTWARE,
 	.config = PERF_COUNT_SW_CPU_CLOCK,
 };
@@ -71,34 +72,43 @@ static void delay_next_tick(struct perf_event *event, ktime_t earliest)
 		hrtimer_set_expires(timer, earliest);
 }
 
+static void output_empty(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs, enum brt_stop reason)
+{
+	brt_stops_count(reason);
+	brt_event_output(event, data, regs, NULL);
+}
+
 static void tick(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct cpu_state *state = __this_cpu_read(cpu_states);
 	ktime_t start;
 
-	if (!user_mode(regs)) {
-		brt_stops_count(BRT_STOP_KERNEL);
-		brt_event_output(event, data, regs, NULL);
-		return;
-	}
-
 	/* A CPU that is coming online has no state yet. */
-	start = ktime_get();
-	if (!state || !brt_share_allows(&state->share, start)) {
-		brt_stops_count(BRT_STOP_THROTTLED);
-		brt_event_output(event, data, regs, NULL);
+	if (!user_mode(regs) || !state) {
+		output_empty(event, data, regs, BRT_STOP_KERNEL);
 		return;
 	}
 
-	brt_stops_count(compute(state, brt_event_config(event), regs));
-	brt_event_output(event, data, regs, &state->output.stack);
-	brt_share_charge(&state->share, start, ktime_get());
-	delay_next_tick(event, state->share.rested);
+	start = ktime_get();
+	if (brt_share_allows(&state->share, start)) {
+		/* Where the clock source is jiffies, ktime stands still in an interrupt. */
+		u64 begun = local_clock();
+
+		brt_stops_count(compute(state, brt_event_config(event), regs));
+		brt_event_output(event, data, regs, &state->output.stack);
+		brt_share_charge(&state->share, start, ktime_get(), local_clock() - begun);
+		delay_next_tick(event, state->share.rested);
+	} else {
+		output_empty(event, data, regs, BRT_STOP_THROTTLED);
+		/* Ahead of the event that has just had its turn. */
+		delay_next_tick(event, state->share.rested - 1);
+	}
 }
 
 static int lookahead_event_init(struct perf_event *event, const struct brt_config *config)
 {
-	return brt_event_hand_over(event, config, &cpu_clock, tick);
+	return brt_event_hand_over(event, config, &clock_carrier, tick);
 }
 
 /* Virtual machines have many possible CPUs that never come, so allocate for those that do. */
@@ -128,7 +138,7 @@ static void free_cpu_states(void)
 
 static int lookahead_init(void)
 {
-	int err = brt_carrier_probe(&cpu_clock, raw_smp_processor_id());
+	int err = brt_carrier_probe(&clock_carrier, raw_smp_processor_id());
 
 	if (err)
 		return err;

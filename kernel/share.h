@@ -26,11 +26,12 @@ static inline bool brt_share_allows(const struct brt_share *share, ktime_t now)
 	return share->rested - now <= BRT_SHARE_CREDIT;
 }
 
-static inline void brt_share_charge(struct brt_share *share, ktime_t start, ktime_t end)
+/* A look-ahead has run from @start until @end, and has taken @cost by the CPU's own clock. */
+static inline void brt_share_charge(struct brt_share *share, ktime_t start, ktime_t end, u64 cost)
 {
 	ktime_t owed = max_t(ktime_t, share->rested - start, 0);
 
-	share->rested = end + owed + min_t(ktime_t, end - start, BRT_SHARE_MAX_REST);
+	share->rested = end + owed + min_t(u64, cost, BRT_SHARE_MAX_REST);
 }
 
 #endif /* BRTYPE_KERNEL_SHARE_H */
