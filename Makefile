@@ -16,7 +16,8 @@ CFLAGS ?= -O2 -g
 
 LIBRARIES := libdw libelf libzstd json-c ncursesw zlib
 
-WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes -Wstrict-prototypes
+WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+	-Wshadow -Wmissing-prototypes -Wstrict-prototypes
 ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D__SANE_USERSPACE_TYPES__ \
 	-I. -fno-strict-aliasing \
 	$(WARNINGS) $(if $(WERROR),-Werror) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS)

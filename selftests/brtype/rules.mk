@@ -5,10 +5,11 @@
 T := selftests/brtype
 
 # unit/ holds KTAP programs, programs/ what the shell tests in native/ run,
+# live/ the tests of a loaded module, vm/ the guests that run.sh boots for them,
 # bench/ the benchmarks, and harness/ the code that they share.
 HARNESS_SRCS := $(call sources,$T/harness)
 UNIT_SRCS := $(call sources,$T/unit)
-PROGRAM_SRCS := $(call sources,$T/programs $T/bench)
+PROGRAM_SRCS := $(call sources,$T/programs $T/live $T/bench)
 PRELOAD_SRCS := $(call sources,$T/preload)
 TEST_SRCS := $(PRELOAD_SRCS) $(HARNESS_SRCS) $(UNIT_SRCS) $(PROGRAM_SRCS)
 
@@ -29,7 +30,8 @@ $O/selftests/%.so: $O/obj/$T/%.o $O/libharness.a $(ARCHIVES)
 $O/selftests/unit/x86/%: LDLIBS += -lZydis
 
 NATIVE_TESTS := $(call binaries,$(UNIT_SRCS)) $(wildcard $T/native/*.sh)
-GUEST_TESTS := $T/vm/record.sh $T/vm/arm64-models.sh
+GUEST_TESTS := $T/run.sh "$T/run.sh --arch ppc64le" "$T/run.sh --arch s390x"
+GUEST_TESTS += $T/vm/record.sh $T/vm/arm64-models.sh
 GUEST_TESTS += $T/vm/install.sh
 
 .PHONY: selftests test test-native bench

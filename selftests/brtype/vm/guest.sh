@@ -19,8 +19,10 @@ its output and exit with its status, or with 2 if the guest did not finish.
   --module        build and load brtype.ko; $MODULE is its path
   --no-load       with --module: leave the loading to COMMAND
   --cpus N        default 1; with more, the guest loses timer ticks
+  --steady        make the guest's clock count instructions, 4 ns each, so that
+                  this machine's load changes nothing inside; for one CPU only
   --cpu MODEL     QEMU's -cpu
-  --timeout S     default 600
+  --timeout S     default 1500
   --print WHAT    prepare and print the guest's root folder (for --symfs), the
                   prefix of its gcc and binutils, or its build folder
 
@@ -33,14 +35,14 @@ END
 # shellcheck source=selftests/brtype/vm/target.sh
 . "$(dirname "$0")/target.sh"
 
-arch=$(uname -m) kernel=6.1 out='' cpus=1 cpu='' timeout=600 print='' module=no load=yes
-targets=() shown=()
+arch=$(uname -m) kernel=6.1 out='' cpus=1 cpu='' timeout=1500 print='' module=no load=yes
+targets=() shown=() clock=()
 
 parse_options() {
 	local options
 
 	options=$(getopt -n guest.sh -o +h -l arch:,kernel:,out:,show:,build:,module,no-load \
-		-l cpus:,cpu:,timeout:,print:,help -- "$@") || exit 2
+		-l steady,cpus:,cpu:,timeout:,print:,help -- "$@") || exit 2
 	eval set -- "$options"
 	while [ "$1" != -- ]; do
 		case $1 in
@@ -51,6 +53,7 @@ parse_options() {
 		--show) shown+=("$(realpath -e "$2")") && shift ;;
 		--build) targets+=("$2") && shift ;;
 		--module) module=yes ;;
+		--steady) clock=(-icount shift=2) ;;
 		--no-load) load=no ;;
 		*) usage && exit ;;
 		esac
@@ -78,15 +81,24 @@ make_initramfs() {
 	(cd "$work/root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
 }
 
+kernel_arguments() {
+	echo "console=$CONSOLE quiet panic=-1 oops=panic mitigations=off cryptomgr.notests"
+	# QEMU then translates a program once, and not for each run.
+	echo norandmaps
+	# Emulated interrupts are slow enough to fail the timer's test, and to lower perf's rate limit.
+	echo no_timer_check sysctl.kernel.perf_cpu_time_max_percent=0
+	# With five levels, KASAN reports a false fault if a tick falls in identify_cpu().
+	[ "$kernel" != debug ] || echo no5lvl
+}
+
 boot() {
 	local share=local,security_model=none,multidevs=remap
 
-	# Emulated interrupts are slow enough for perf to lower its rate limit to nothing.
 	timeout --foreground "$timeout" "${QEMU[@]}" -accel tcg -M "$MACHINE" \
-		-cpu "${cpu:-$CPU_MODEL}" -smp "$cpus" -m 2G -nodefaults -display none -no-reboot \
+		-cpu "${cpu:-$CPU_MODEL}" -smp "$cpus,sockets=$cpus" "${clock[@]}" \
+		-m 2G -nodefaults -display none -no-reboot \
 		-serial "file:$work/console" -kernel "$KERNEL_DIR/image" -initrd "$work/initramfs" \
-		-append "console=$CONSOLE quiet panic=-1 oops=panic mitigations=off no_timer_check \
-			cryptomgr.notests sysctl.kernel.perf_cpu_time_max_percent=0" \
+		-append "$(kernel_arguments | xargs)" \
 		-fsdev "$share,id=host,path=/,readonly=on" -fsdev "$share,id=out,path=${out//,/,,}" \
 		-device "virtio-9p-$VIRTIO_BUS,fsdev=host,mount_tag=host" \
 		-device "virtio-9p-$VIRTIO_BUS,fsdev=out,mount_tag=out" \
@@ -119,6 +131,7 @@ build) echo "$TOOLS_DIR" && exit ;;
 *) die "cannot print '$print'. See --help." ;;
 esac
 [ ${#command[@]} != 0 ] || die "no command. See --help."
+[[ ${command[0]} != [^/]*/* ]] || command[0]=$PWD/${command[0]}
 
 prepare_kernel "$kernel"
 prepare_qemu

@@ -6,7 +6,8 @@
 
 VM=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 TOP=$(cd "$VM/../../.." && pwd)
-BUILD=${BUILD:-$TOP/build}
+BUILD=$(realpath -m "${BUILD:-$TOP/build}")
+TOOLS_DIR=$BUILD
 
 # shellcheck source=selftests/brtype/vm/debian.sh
 . "$VM/debian.sh"
@@ -42,9 +43,7 @@ select_target() {
 	esac
 	HOST_ARCH=$(dpkg --print-architecture)
 	mkdir -p "$BUILD"
-	BUILD=$(realpath "$BUILD")
 	TARGET_BUILD=$BUILD/guest/$DEB_ARCH
-	TOOLS_DIR=$BUILD
 	is_native || TOOLS_DIR=$TARGET_BUILD
 }
 
@@ -184,24 +183,27 @@ sub_make() {
 	env -u MAKEFLAGS -u MAKELEVEL -u O -u CC -u CFLAGS make -s -j"$(nproc)" "$@"
 }
 
-# build_tools TARGET...: "tools" or files under TOOLS_DIR.
-build_tools() {
-	local target targets=()
-
-	prepare_compiler
+# make_programs TARGET...: "tools", or files under TOOLS_DIR.
+make_programs() {
 	# Dependency files name their objects as the first build did.
-	local out=${TOOLS_DIR#"$TOP"/}
+	local out=${TOOLS_DIR#"$TOP"/} target targets=()
+
 	for target; do
 		[ "$target" = tools ] || target=$out/$target
 		targets+=("$target")
 	done
+	sub_make -C "$TOP" O="$out" CROSS_COMPILE="${CROSS_COMPILE:-}" "${targets[@]}"
+}
+
+# build_tools TARGET...: the same, for the guest.
+build_tools() {
+	prepare_compiler
 	(
 		if ! is_native; then
 			export PKG_CONFIG_SYSROOT_DIR=$SYSROOT
 			export PKG_CONFIG_LIBDIR=$SYSROOT/usr/lib/$TRIPLE/pkgconfig:$SYSROOT/usr/share/pkgconfig
 		fi
-		locked "$TARGET_BUILD" sub_make -C "$TOP" O="$out" CROSS_COMPILE="$CROSS_COMPILE" \
-			"${targets[@]}"
+		locked "$TARGET_BUILD" make_programs "$@"
 	)
 }
 
@@ -225,5 +227,6 @@ build_module() {
 	prepare_compiler
 	prepare_kernel "$1"
 	MODULE_DIR=$TARGET_BUILD/module-$1
+	[ "$1" != debug ] || set -- "$@" CONFIG_BRTYPE_KUNIT_TEST=y
 	locked "$MODULE_DIR" link_and_make "${@:2}"
 }

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a tick of the look-ahead source sees, and what it may cost. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "selftests/brtype/harness/clock.h"
+#include "selftests/brtype/harness/sampler.h"
+#include "tools/event/event.h"
+#include "tools/ktap/ktap.h"
+
+#define STACKS_WANTED 200
+#define PATIENCE_MS   30000
+#define ROUNDS	      100000
+
+#define SHORTEST_PERIOD 10000 /* ns; cpu-clock's limit */
+#define MANY_EVENTS	16
+
+#ifdef __x86_64__
+#define WIDE_VECTORS	   __attribute__((target("avx2")))
+#define has_wide_vectors() __builtin_cpu_supports("avx2")
+#define IN_REGISTER	   "+x"
+typedef long vector __attribute__((vector_size(32)));
+#else
+#define WIDE_VECTORS
+#define has_wide_vectors() true
+#define IN_REGISTER	   "+m"
+typedef long vector __attribute__((vector_size(16)));
+#endif
+
+/* Stop the compiler from knowing a value. */
+#define hide(value) __asm__ volatile("" : "+r"(value))
+
+/* Each loop below keeps a count in two places, and would come here if they differed. */
+static __attribute__((noinline)) void never(void)
+{
+	__asm__ volatile("");
+}
+
+static void count_in_tls(void)
+{
+	static __thread volatile long count;
+	long i;
+
+	for (i = count = 0; i < ROUNDS; i++, count++)
+		if (count != i)
+			never();
+}
+
+static void count_in_double(void)
+{
+	double count = 0;
+	long i;
+
+	for (i = 0; i < ROUNDS; i++) {
+		hide(i);
+		if ((long)count != i)
+			never();
+		count += 1;
+	}
+}
+
+static WIDE_VECTORS void count_in_last_lane(void)
+{
+	vector count = {};
+	long i;
+
+	for (i = 0; i < ROUNDS && count[sizeof(count) / sizeof(long) - 1] == i; i++) {
+		hide(i);
+		count += 1;
+		__asm__ volatile("" : IN_REGISTER(count));
+	}
+	if (i < ROUNDS)
+		never();
+}
+
+static void test_registers(const char *name, void (*loop)(void))
+{
+	struct perf_event_attr attr = sampler__attr(BRTYPE_SOURCE_LOOKAHEAD);
+	u64 i, deadline = thread_milliseconds() + PATIENCE_MS;
+	unsigned int stacks = 0, full = 0, wrong = 0;
+	const struct stack_sample *sample;
+	struct sampler sampler;
+
+	sampler__open(&sampler, &attr, 0, -1);
+	while (stacks < STACKS_WANTED && thread_milliseconds() < deadline) {
+		loop();
+		while ((sample = sampler__next(&sampler))) {
+			stacks++;
+			full += sample->nr == BRTYPE_DEPTH_DEFAULT;
+			for (i = 0; i < sample->nr; i++)
+				wrong += sample->entries[i].to == (unsigned long)never;
+		}
+	}
+	sampler__close(&sampler);
+	if (!ktap_result(!wrong && full > STACKS_WANTED / 2, "the thread's own %s", name))
+		ktap_diag("%u stacks, %u full, %u wrong", stacks, full, wrong);
+}
+
+static void test_ticks_in_the_kernel(void)
+{
+	struct perf_event_attr attr = sampler__attr(BRTYPE_SOURCE_LOOKAHEAD);
+	u64 deadline = thread_milliseconds() + PATIENCE_MS;
+	unsigned int ticks = 0, entries = 0;
+	const struct stack_sample *sample;
+	struct sampler sampler;
+
+	attr.exclude_kernel = 0;
+	attr.branch_sample_type |= PERF_SAMPLE_BRANCH_KERNEL;
+	sampler__open(&sampler, &attr, 0, -1);
+	while (ticks < STACKS_WANTED && thread_milliseconds() < deadline) {
+		while ((sample = sampler__next(&sampler))) {
+			if ((sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+			    PERF_RECORD_MISC_KERNEL)
+				continue;
+			ticks++;
+			entries += sample->nr;
+		}
+	}
+	sampler__close(&sampler);
+
+	attr.branch_sample_type &= ~PERF_SAMPLE_BRANCH_USER;
+	ktap_result(ticks >= STACKS_WANTED && !entries && event__open(&attr, 0, -1) == -EOPNOTSUPP,
+		    "ticks in the kernel have empty stacks, and k alone is refused");
+}
+
+/*
+ * The filter matches nothing, so each look-ahead uses its whole budget, which
+ * takes many periods. Without a limit the loop would not get on.
+ */
+static void test_highest_rate(unsigned int nr_events)
+{
+	struct perf_event_attr attr = sampler__attr(BRTYPE_SOURCE_LOOKAHEAD);
+	u64 deadline = thread_milliseconds() + PATIENCE_MS;
+	unsigned int i, rounds = 0, samples = 0;
+	struct sampler sampler;
+	int fds[MANY_EVENTS];
+	bool done = false;
+
+	attr.config |= BRTYPE_DEPTH_MAX << BRTYPE_CONFIG_DEPTH_SHIFT;
+	attr.sample_period = SHORTEST_PERIOD;
+	attr.branch_sample_type ^= PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_IND_CALL;
+	sampler__open(&sampler, &attr, 0, -1);
+	for (i = 1; i < nr_events; i++)
+		fds[i] = event__open(&attr, 0, -1);
+
+	for (; !done && thread_milliseconds() < deadline; rounds++) {
+		count_in_tls();
+		while (sampler__next(&sampler))
+			samples++;
+		done = rounds >= 20 && samples >= 10;
+	}
+
+	for (i = 1; i < nr_events; i++)
+		close(fds[i]);
+	sampler__close(&sampler);
+	if (!ktap_result(done, "the thread gets on with %u of the fastest events", nr_events))
+		ktap_diag("only %u rounds and %u samples", rounds, samples);
+}
+
+int main(void)
+{
+	ktap_begin(6);
+	test_registers("thread pointer", count_in_tls);
+	test_registers("floating-point registers", count_in_double);
+	if (has_wide_vectors())
+		test_registers("vector registers", count_in_last_lane);
+	else
+		ktap_skip("vector registers", "the CPU has no AVX2");
+	if (geteuid())
+		ktap_skip("ticks in the kernel", "needs root");
+	else
+		test_ticks_in_the_kernel();
+	test_highest_rate(1);
+	test_highest_rate(MANY_EVENTS);
+	return ktap_end();
+}
