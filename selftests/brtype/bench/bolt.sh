@@ -5,7 +5,8 @@
 # shellcheck source=selftests/brtype/harness/bench.sh
 . "$(dirname "$0")/../harness/bench.sh"
 
-ROUNDS=${ROUNDS:-41}
+ROUNDS=${ROUNDS:-21}
+CPU=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)
 OVERLAP_ENTRIES=300000
 BOLT_OPTIONS=(-reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold)
 
@@ -48,10 +49,12 @@ compare() {
 		cmp <(./original "$@") <(./$kind "$@")
 		kinds+=("$kind")
 	done
+	# The versions take turns on one CPU, so that whatever else slows it slows them alike.
 	for ((round = 0; round < ROUNDS; round++)); do
 		for kind in $(shuf -e original "${kinds[@]}"); do
-			timed "$kind.time" "./$kind" "$@" >/dev/null
+			taskset -c "$CPU" timed "$kind.time" "./$kind" "$@" >/dev/null &
 		done
+		wait
 	done
 	printf '%-8s %-8s %-26s %-28s %s\n' program profile 'time against the original' \
 		"share of exact's saving, %" 'time while collecting'
@@ -65,11 +68,12 @@ compare() {
 	done
 }
 
-# The rate is set so that one training run gives a little more than is needed, and the rest is cut.
+# The rate is set so that one run gives a little more than is needed, and the rest is cut.
 measure_overlap() {
 	local rate round
 
-	rate=$(awk -v n=$OVERLAP_ENTRIES '{ print int(1.3 * n / 256 / $2 * 1e6) }' original.cost)
+	quietly timed overlap.cost "./$1" "${@:2}"
+	rate=$(awk -v n=$OVERLAP_ENTRIES '{ print int(1.4 * n / 256 / $2 * 1e6) }' overlap.cost)
 	for round in 1 2 3; do
 		quietly brtype record --source ptrace -F "$rate" -- "./$1" "${@:2}"
 		quietly perf2bolt -p perf.data --max-samples=$((OVERLAP_ENTRIES / 256)) -o $round.fdata "$1"
@@ -80,15 +84,15 @@ measure_overlap() {
 }
 
 echo "BOLT: medians of $ROUNDS rounds, with quartiles"
-mkdir sqlite python
+mkdir sqlite tcl
 cd sqlite || exit
 build_sqlite
-collect sqlite "$WORKLOADS/shop.sql" 40
-measure_overlap sqlite "$WORKLOADS/shop.sql" 40
-compare sqlite "$WORKLOADS/shop.sql" 2
+collect sqlite "$WORKLOADS/shop.sql" 60
+measure_overlap sqlite "$WORKLOADS/shop.sql" 20
+compare sqlite "$WORKLOADS/shop.sql" 5
 
-cd ../python || exit
-build_python
-collect python "$WORKLOADS/library.py" 130
-compare python "$WORKLOADS/library.py" 6
+cd ../tcl || exit
+build_tcl
+collect tcl "$WORKLOADS/ledger.tcl" 250
+compare tcl "$WORKLOADS/ledger.tcl" 20
 echo

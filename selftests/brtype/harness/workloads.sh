@@ -10,8 +10,6 @@ build_sqlite() {
 	gcc -O2 "$WORKLOADS/sqlite.c" -l:libsqlite3.a -lm -Wl,--emit-relocs -o sqlite
 }
 
-build_python() {
-	gcc -O2 -no-pie "$WORKLOADS/python.c" -l:libpython3.11.a -lm -lz -lexpat \
-		-Wl,--emit-relocs,--export-dynamic -o python
-	export PYTHONHOME=/usr PYTHONHASHSEED=0
+build_tcl() {
+	gcc -O2 "$WORKLOADS/tcl.c" -l:libtcl8.6.a -lm -lz -Wl,--emit-relocs -o tcl
 }
