@@ -27,7 +27,7 @@ collect() {
 	quietly llvm-bolt "$program" -instrument --instrumentation-file="$PWD/exact.fdata" -o instrumented
 	quietly timed original.cost "./$program" "$@"
 	quietly timed exact.cost ./instrumented "$@"
-	quietly brtype record --source ptrace -F 500 -- timed brtype.cost "./$program" "$@"
+	quietly brtype record --source ptrace -F 1000 -- timed brtype.cost "./$program" "$@"
 	quietly perf2bolt -p perf.data -o brtype.fdata "$program"
 	sed -n "s/^PERF2BOLT: \(read .* entries\|traces mismatching.*\)/$program, perf2bolt: \1/p" quietly.log
 	if perf record -N -q -e cpu-clock:u -- timed samples.cost "./$program" "$@" >/dev/null; then
