@@ -19,13 +19,13 @@ const size_t brt_arch_workspace_size = sizeof(struct workspace);
 
 static struct arm64_cpu cpu __ro_after_init;
 
-/* The first 32 bits of AT_HWCAP or AT_HWCAP2, whose own functions are not exported. */
+/* AT_HWCAP or AT_HWCAP2, whose own functions are not exported. */
 static u64 read_hwcaps(unsigned int first)
 {
 	u64 hwcaps = 0;
 	unsigned int i;
 
-	for (i = 0; i < 32; i++)
+	for (i = 0; i < 64; i++)
 		hwcaps |= (u64)cpu_have_feature(first + i) << i;
 	return hwcaps;
 }

@@ -77,7 +77,7 @@ static void write_thread_pointer(struct arm64_thread *t, const struct arm64_op *
 
 static void read_flags(struct arm64_thread *t, const struct arm64_op *op)
 {
-	arm64_set(t, op->rd, 8, (u64)t->nzcv << ARM64_NZCV_SHIFT);
+	arm64_set(t, op->rd, 8, (u64)arm64_flags(t) << ARM64_NZCV_SHIFT);
 }
 
 static void write_flags(struct arm64_thread *t, const struct arm64_op *op)

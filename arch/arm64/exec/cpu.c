@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/arm64/exec/form.h"
 
+/* HWCAP2_MOPS, which Linux 6.1 lacks. */
+#define HAS_MOPS BIT_ULL(43)
+
 /* xpaclri clears the signature's bits at any privilege, and is a no-op where there are none. */
 static u64 read_signature_mask(void)
 {
@@ -23,5 +26,6 @@ void arm64_cpu_probe(struct arm64_cpu *cpu, u64 hwcap, u64 hwcap2)
 	cpu->signature = read_signature_mask();
 	cpu->dczid = read_dczid();
 	cpu->bti = hwcap2 & HWCAP2_BTI;
+	cpu->mops = hwcap2 & HAS_MOPS;
 	arm64_index_forms(cpu, hwcap);
 }

@@ -15,6 +15,7 @@ struct arm64_form;
  * @signature: the bits of a user pointer that pointer authentication uses, or 0
  * @dczid: the value of DCZID_EL0
  * @bti: pages can be guarded against stray indirect branches
+ * @mops: it has the instructions that copy and fill memory
  * @first_form: for each group, where its forms start in @forms; they end at the next one's
  * @forms: the modelled instructions that this CPU has, by group
  */
@@ -22,6 +23,7 @@ struct arm64_cpu {
 	u64 signature;
 	u32 dczid;
 	bool bti;
+	bool mops;
 	u16 first_form[ARM64_NR_GROUPS + 1];
 	const struct arm64_form *forms[ARM64_MAX_FORMS];
 };

@@ -6,10 +6,19 @@
 #define GROUP_MASK  ((ARM64_NR_GROUPS - 1) << GROUP_SHIFT)
 
 const struct arm64_form *const arm64_tables[] = {
-	arm64_integer_forms,	  arm64_load_forms,	   arm64_control_forms,
-	arm64_pauth_forms,	  arm64_atomic_forms,	   arm64_float_forms,
-	arm64_vector_load_forms,  arm64_vector_move_forms, arm64_vector_integer_forms,
-	arm64_vector_float_forms, arm64_sve_forms,	   NULL,
+	arm64_integer_forms,
+	arm64_load_forms,
+	arm64_control_forms,
+	arm64_pauth_forms,
+	arm64_atomic_forms,
+	arm64_float_forms,
+	arm64_vector_load_forms,
+	arm64_vector_move_forms,
+	arm64_vector_integer_forms,
+	arm64_vector_float_forms,
+	arm64_sve_forms,
+	arm64_block_forms,
+	NULL,
 };
 
 static bool belongs(const struct arm64_form *form, u32 group, u64 hwcap)

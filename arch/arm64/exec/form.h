@@ -92,6 +92,7 @@ arm64_exec_fn arm64_end_stack;
 arm64_exec_fn arm64_no_effect;
 
 extern const struct arm64_form arm64_atomic_forms[];
+extern const struct arm64_form arm64_block_forms[];
 extern const struct arm64_form arm64_control_forms[];
 extern const struct arm64_form arm64_float_forms[];
 extern const struct arm64_form arm64_integer_forms[];

@@ -118,7 +118,7 @@ static void add_shifted(struct arm64_thread *t, const struct arm64_op *op)
 
 static void add_carry(struct arm64_thread *t, const struct arm64_op *op)
 {
-	set_d(t, op, sum_with_carry(t, op, get_n(t, op), get_m(t, op), t->nzcv & FLAG_C));
+	set_d(t, op, sum_with_carry(t, op, get_n(t, op), get_m(t, op), arm64_flags(t) & FLAG_C));
 }
 
 static void compare_if(struct arm64_thread *t, const struct arm64_op *op)
@@ -293,7 +293,7 @@ static void count_leading(struct arm64_thread *t, const struct arm64_op *op)
 
 static void invert_carry(struct arm64_thread *t, const struct arm64_op *op)
 {
-	t->nzcv ^= FLAG_C;
+	t->nzcv = arm64_flags(t) ^ FLAG_C;
 }
 
 const struct arm64_form arm64_integer_forms[] = {

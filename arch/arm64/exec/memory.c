@@ -95,7 +95,7 @@ void arm64_load_pointer(struct arm64_thread *t, u64 addr, unsigned int reg)
 	addr = arm64_untag(addr);
 	arm64_set(t, reg, 8, brt_load(&t->base, addr, 8));
 	if (reg != ARM64_SP && holds_hidden_pointer(t, addr))
-		t->hidden.regs |= 1U << reg;
+		arm64_hide_signature(t, reg);
 	else
 		note_access(t, addr, 8, false);
 }
@@ -120,7 +120,7 @@ static void mark_hidden_pointer(struct arm64_thread *t, u64 addr)
 
 void arm64_store_pointer(struct arm64_thread *t, u64 addr, unsigned int reg)
 {
-	arm64_store(t, addr, 8, reg == ARM64_SP ? 0 : t->regs.x[reg]);
+	arm64_store(t, addr, 8, arm64_get_pointer(t, reg));
 	if (t->hidden.regs >> reg & 1)
 		mark_hidden_pointer(t, arm64_untag(addr));
 }

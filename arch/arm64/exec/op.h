@@ -11,6 +11,8 @@
 #define FLAG_Z 4U
 #define FLAG_N 8U
 
+#define FLAGS_UNKNOWN 16U
+
 #define ARM64_NZCV_SHIFT 28
 
 enum arm64_btype {
@@ -54,7 +56,7 @@ static inline bool arm64_require(struct arm64_thread *t, bool valid)
 	return valid;
 }
 
-/* For what the manual calls CONSTRAINED UNPREDICTABLE. */
+/* For what the manual leaves to each CPU. */
 static inline void arm64_unpredictable_if(struct arm64_thread *t, bool condition)
 {
 	if (unlikely(condition))
@@ -97,7 +99,26 @@ static inline u64 arm64_extended(struct arm64_thread *t, const struct arm64_op *
 	return arm64_bit(op, 15) ? (u64)brt_sign_extend(value, size) : value;
 }
 
-static inline bool arm64_condition(const struct arm64_thread *t, unsigned int code)
+static inline void arm64_hide_signature(struct arm64_thread *t, unsigned int reg)
+{
+	t->hidden.regs |= 1U << reg;
+	t->hidden.whole &= ~(1U << reg);
+}
+
+/* A whole register, for a use that allows for a hidden signature. */
+static inline u64 arm64_get_pointer(struct arm64_thread *t, unsigned int reg)
+{
+	arm64_unpredictable_if(t, (t->hidden.regs & t->hidden.whole) >> reg & 1);
+	return reg == ARM64_SP ? 0 : t->regs.x[reg];
+}
+
+static inline unsigned int arm64_flags(struct arm64_thread *t)
+{
+	arm64_unpredictable_if(t, t->nzcv == FLAGS_UNKNOWN);
+	return t->nzcv;
+}
+
+static inline bool arm64_condition(struct arm64_thread *t, unsigned int code)
 {
 	/* For each condition, a bit for each value of the flags. */
 	static const u16 holds[] = {
@@ -105,7 +126,7 @@ static inline bool arm64_condition(const struct arm64_thread *t, unsigned int co
 		0x0c0c, 0xf3f3, 0xaa55, 0x55aa, 0x0a05, 0xf5fa, 0xffff, 0xffff,
 	};
 
-	return holds[code] >> t->nzcv & 1;
+	return holds[code] >> arm64_flags(t) & 1;
 }
 
 /* The leading zeros, or with @signs the bits after the sign that equal it. */

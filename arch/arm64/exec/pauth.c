@@ -20,15 +20,17 @@ static void sign_link(struct arm64_thread *t, const struct arm64_op *op)
 	/* A pointer that has no room for a signature is given a wrong one. */
 	if (arm64_get(t, ARM64_LR, 8) & (t->cpu->signature | BIT_ULL(55)))
 		brt_end(&t->base, BRT_STOP_UNDEFINED);
-	t->hidden.regs |= 1U << ARM64_LR;
+	arm64_hide_signature(t, ARM64_LR);
 }
 
 static u64 stripped(struct arm64_thread *t, unsigned int reg)
 {
+	u64 pointer = arm64_get_pointer(t, reg);
+
 	/* A kernel address has another layout. */
-	if (t->cpu->signature && (t->regs.x[reg] & BIT_ULL(55)))
+	if (t->cpu->signature && (pointer & BIT_ULL(55)))
 		brt_end(&t->base, BRT_STOP_UNDEFINED);
-	return t->regs.x[reg] & ~t->cpu->signature;
+	return pointer & ~t->cpu->signature;
 }
 
 static void strip_link(struct arm64_thread *t, const struct arm64_op *op)

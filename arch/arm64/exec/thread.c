@@ -140,6 +140,7 @@ void arm64_thread_init(struct arm64_thread *t, const struct arm64_cpu *cpu,
 	t->has_vectors = false;
 	t->cpu = cpu;
 	t->code = &t->base.mem.blocks[0];
+	t->in_block = false;
 	t->hidden.regs = 0;
 	t->hidden.end = 0;
 	t->sve.known_p = 0;

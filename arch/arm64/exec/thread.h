@@ -58,14 +58,16 @@ struct arm64_sve {
 };
 
 /**
- * struct arm64_hidden - where the signatures are that this look-ahead could not compute
+ * struct arm64_hidden - the values, mostly signatures, that this look-ahead could not compute
  * @regs: a bit for each register that holds a pointer without its signature
- * @start: the lowest address at which one was stored
+ * @whole: of those, the registers of which nothing at all is known
+ * @start: the lowest address at which a signature was stored
  * @end: the end of the highest, or 0 if there is none and @bytes is stale
  * @bytes: for each line of the store buffer, a bit for each byte that is not known
  */
 struct arm64_hidden {
 	u32 regs;
+	u32 whole;
 	u64 start;
 	u64 end;
 	u64 bytes[BRT_MAX_LINES];
@@ -102,9 +104,10 @@ struct arm64_op {
 /**
  * struct arm64_thread - the state of one look-ahead
  * @regs: the general registers; the pc is that of the next instruction
- * @nzcv: the condition flags, in bits 3:0
+ * @nzcv: the condition flags, in bits 3:0, or FLAGS_UNKNOWN
  * @btype: PSTATE.BTYPE, the kind of indirect branch that has just been taken
  * @taken: the current instruction has branched
+ * @in_block: the stages of a copy or fill are being run
  * @has_vectors: @vectors has been read
  * @cpu: the CPU
  * @code: the block that the pc was last in
@@ -119,6 +122,7 @@ struct arm64_thread {
 	u8 nzcv;
 	u8 btype;
 	bool taken;
+	bool in_block;
 	bool has_vectors;
 	const struct arm64_cpu *cpu;
 	struct brt_block *code;
@@ -139,6 +143,14 @@ struct arm64_thread {
  */
 void arm64_thread_init(struct arm64_thread *thread, const struct arm64_cpu *cpu,
 		       const struct arm64_regs *regs, struct brt_reader *reader);
+
+/* The bits of a general register that the last look-ahead does not know. */
+static inline u64 arm64_hidden_bits(const struct arm64_thread *thread, unsigned int reg)
+{
+	if (!(thread->hidden.regs >> reg & 1))
+		return 0;
+	return thread->hidden.whole >> reg & 1 ? ~0ULL : thread->cpu->signature;
+}
 
 /* Whether the byte that the last look-ahead stored at @addr stands for part of a signature. */
 bool arm64_byte_is_hidden(struct arm64_thread *thread, u64 addr);

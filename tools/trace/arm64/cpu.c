@@ -12,6 +12,7 @@
 #include <asm/ptrace.h>
 
 #include "arch/arm64/exec/thread.h"
+#include "lib/lanes.h"
 #include "tools/trace/arm64/guard.h"
 #include "tools/trace/cpu.h"
 #include "tools/trace/proc.h"
@@ -179,10 +180,9 @@ static bool get_register(unsigned int index, struct trace_register *reg)
 		return false;
 	snprintf(name, sizeof(name), "x%u", index);
 	reg->name = index == ARM64_SP ? "sp" : name;
-	reg->computed = thread.regs.x[index];
 	reg->real = index == ARM64_SP ? user.a64.sp : user.a64.regs[index];
-	if (thread.hidden.regs >> index & 1)
-		reg->computed |= reg->real & cpu.signature;
+	reg->computed =
+		brt_select_bits(arm64_hidden_bits(&thread, index), reg->real, thread.regs.x[index]);
 	return true;
 }
 

@@ -226,12 +226,13 @@ static bool registers_differ(void)
 	const struct arm64_thread *t = &machine.thread;
 
 	for (unsigned int i = 0; i < ARM64_NR_REGS; i++) {
-		u64 known = t->hidden.regs >> i & 1 ? ~machine.cpu.signature : ~0ULL;
+		u64 known = ~arm64_hidden_bits(t, i);
 
 		if (differs("x", i, t->regs.x[i] & known, real->x[i] & known))
 			return true;
 	}
-	return differs("nzcv", 0, t->nzcv, real->pstate >> ARM64_NZCV_SHIFT & 15) ||
+	return (t->nzcv != FLAGS_UNKNOWN &&
+		differs("nzcv", 0, t->nzcv, real->pstate >> ARM64_NZCV_SHIFT & 15)) ||
 	       differs("tpidr", 0, t->regs.tpidr, real->tpidr);
 }
 

@@ -35,6 +35,11 @@ static bool is_sve(const struct arm64_op *op)
 	return op->form->hwcap == HWCAP_SVE;
 }
 
+static bool is_block(const struct arm64_form *form)
+{
+	return (form->value & 0xff200c00) == 0x19000400;
+}
+
 static bool uses_memory(const struct arm64_op *op)
 {
 	return (op->word & 0x0a000000) == 0x08000000 || (is_sve(op) && arm64_bit(op, 31));
@@ -71,6 +76,16 @@ static bool pick_word(const struct arm64_form *form, struct arm64_op *op)
 			return true;
 	}
 	return false;
+}
+
+/* A copy or fill needs all its three stages. */
+static unsigned int load_stages(const struct arm64_op *op)
+{
+	u32 step = arm64_field(op, 23, 22) == 3 ? 1 << 14 : 1 << 22, first = op->word & ~(3 * step);
+	const u32 words[] = { first, first + step, first + 2 * step };
+
+	machine_load(words, ARRAY_SIZE(words));
+	return ARRAY_SIZE(words);
 }
 
 /* An SVE instruction needs a predicate and a vector that the look-ahead has written. */
@@ -129,7 +144,11 @@ static void pick_state(const struct arm64_op *op, struct machine_state *state)
 		state->regs.x[SVE_COUNT] = random_below(2 * state->vectors.sve_size);
 		state->regs.x[SVE_POINTER] = random_address();
 	}
-	if (uses_memory(op)) {
+	if (is_block(op->form)) {
+		state->regs.x[op->rd] = random_address();
+		state->regs.x[op->rm] = state->regs.x[op->rd] + random_below(600) - 300;
+		state->regs.x[op->rn] = random_below(300);
+	} else if (uses_memory(op)) {
 		aim_at_memory(op, &state->regs);
 	} else if (arm64_field(op, 31, 26) == 0x35 && random_below(2)) {
 		/* System instructions, and branches to a register */
@@ -182,7 +201,7 @@ static bool stops_as_listed(const struct arm64_form *form)
 /* Return the number of comparisons, or -1 after a difference. */
 static int check_word(const struct arm64_op *op)
 {
-	unsigned int count = load_code(op), i;
+	unsigned int count = is_block(op->form) ? load_stages(op) : load_code(op), i;
 	struct machine_state state;
 	const char *difference;
 	int compared = 0;
@@ -234,7 +253,8 @@ static void check_table(const struct arm64_form *table, unsigned int number)
 	bool passed = true;
 
 	for (const struct arm64_form *form = table; form->exec; form++, nr_lines++) {
-		if ((form->hwcap & ~getauxval(AT_HWCAP)) || signs_x17(form)) {
+		if ((form->hwcap & ~getauxval(AT_HWCAP)) || signs_x17(form) ||
+		    (is_block(form) && !machine.cpu.mops)) {
 			nr_absent++;
 		} else if (!check_form(form)) {
 			ktap_diag("the line %08x/%08x failed", form->value, form->mask);

@@ -11,14 +11,14 @@
 #define MAX_BRANCHES 100
 
 /* The assembled @text, after a word that gives its length. */
-#define CODE(text)                                                                \
-	({                                                                        \
-		const u32 *_code;                                                 \
-		asm(".pushsection .rodata; .arch armv8.5-a+sve+aes; .p2align 2\n" \
-		    "88: .word (99f - 88b) / 4 - 1\n" text "\n99: .popsection\n"  \
-		    "adrp %0, 88b; add %0, %0, :lo12:88b"                         \
-		    : "=r"(_code));                                               \
-		_code;                                                            \
+#define CODE(text)                                                                     \
+	({                                                                             \
+		const u32 *_code;                                                      \
+		asm(".pushsection .rodata; .arch armv8.5-a+sve+aes+mops; .p2align 2\n" \
+		    "88: .word (99f - 88b) / 4 - 1\n" text "\n99: .popsection\n"       \
+		    "adrp %0, 88b; add %0, %0, :lo12:88b"                              \
+		    : "=r"(_code));                                                    \
+		_code;                                                                 \
 	})
 
 static struct machine_state state;
@@ -119,6 +119,17 @@ static bool short_copy(void)
 		stops(BRT_STOP_UNDEFINED, CODE("ptrue p0.b; st1b z0.b, p0, [x0]")));
 }
 
+#define SET_STAGES "mov x2, #9; setp [x0]!, x2!, xzr; setm [x0]!, x2!, xzr; sete [x0]!, x2!, xzr;"
+
+static bool unknown_after_fill(void)
+{
+	return agrees(CODE(SET_STAGES "cmp x2, #0; cset x0, eq; str x0, [sp]")) &&
+	       stops(BRT_STOP_UNDEFINED, CODE(SET_STAGES "b.cs .")) &&
+	       stops(BRT_STOP_UNDEFINED, CODE(SET_STAGES "str x0, [sp]")) &&
+	       stops(BRT_STOP_UNDEFINED, CODE("mov x2, #9; .inst 0x19df0440 // setp alone")) &&
+	       stops(BRT_STOP_UNDEFINED, CODE("mov x2, #9; .inst 0x19df4440 // setm alone"));
+}
+
 static bool stop_reasons(void)
 {
 	return stops(BRT_STOP_SYSCALL, CODE("nop; svc #0")) &&
@@ -181,11 +192,12 @@ static void check_if(bool possible, bool (*test)(void), const char *name)
 int main(void)
 {
 	machine_init();
-	ktap_begin(8);
+	ktap_begin(9);
 	ktap_result(signed_returns(), "functions that sign their return address");
 	check_if(machine.cpu.signature, hidden_signatures, "any other use of a signature stops");
 	check_if(machine.cpu.bti, landing_pads, "landing pads");
 	check_if(getauxval(AT_HWCAP) & HWCAP_SVE, short_copy, "glibc's short copy with SVE");
+	check_if(machine.cpu.mops, unknown_after_fill, "what a fill leaves to the CPU stops");
 	ktap_result(stop_reasons(), "stop reasons");
 	ktap_result(trapping_float_stops(), "floating point with traps enabled stops");
 	ktap_result(slow_code_is_charged(), "slow instructions use up the budget");
