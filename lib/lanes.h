@@ -90,7 +90,9 @@ static inline u64 brt_lanes_widen(u32 half, unsigned int size, bool is_signed)
 		low = brt_lanes_repeat(brt_size_mask(step), 2 * step);
 		word = (word | word << 8 * step) & low;
 	}
-	return is_signed ? word | (brt_lanes_negative(word << 8 * size, 2 * size) & ~low) : word;
+	if (is_signed)
+		word |= (brt_lanes_negative(word, size) & low) << 8 * size;
+	return word;
 }
 
 /* Reverse the order of the pieces of @unit bits within each piece of @group bits. */
