@@ -19,7 +19,7 @@
 
 #define PERIOD	  1000000
 #define RING_SIZE (4 << 20)
-#define ROUNDS	  100000
+#define ROUNDS	  50000
 
 static u8 memory[BRT_MAX_BLOCKS * BRT_BLOCK_SIZE] __aligned(BRT_BLOCK_SIZE);
 
@@ -142,6 +142,8 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(workloads); i++) {
 		u64 alone;
 
+		/* After two runs, malloc has settled and no page faults are left. */
+		workloads[i].run();
 		workloads[i].run();
 		alone = time_of(&workloads[i]);
 		printf("%-16s", workloads[i].name);
