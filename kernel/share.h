@@ -14,8 +14,8 @@
 
 /* Rest may be owed up to here, so that events whose ticks coincide all get stacks. */
 #define BRT_SHARE_CREDIT NSEC_PER_MSEC
-/* A look-ahead that seems to take longer was on a virtual CPU that did not run. */
-#define BRT_SHARE_MAX_REST (20 * NSEC_PER_MSEC)
+/* Longer than any look-ahead, even emulated and under KASAN; only a paused machine gets here. */
+#define BRT_SHARE_MAX_REST NSEC_PER_SEC
 
 struct brt_share {
 	ktime_t rested; /* when the rest that has been earned will be over */

@@ -44,7 +44,7 @@ record c "${typed[@]}" -c 250007 -- "$BRANCHY" 1200
 record family "${typed[@]}" -F 1000 -g -- sh -c "'$BRANCHY' 100 3; '$BRANCHY' 100"
 record deep -e brtype/depth=256/u -j any,u,save_type -c 2000003 -- "$BRANCHY" 200
 for filter in any_call call ind_call any_ret cond ind_jmp; do
-	record "$filter" -e brtype//u -j "$filter,u,save_type" -c 500009 -- "$BRANCHY" 200
+	record "$filter" -e brtype//u -j "$filter,u,save_type" -c 500009 -- "$BRANCHY" 400
 done
 
 if offers hardware; then

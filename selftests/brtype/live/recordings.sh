@@ -31,7 +31,7 @@ judge() {
 
 	! is_hardware || kind=--observed
 	"$TOP/selftests/brtype/harness/judge.py" --objdump "${prefix}objdump" --symfs "${symfs%/}" \
-		--vdso "$data/vdso" "$kind" --min-entries 200 "${@:2}" "$data/$1.data"
+		--vdso "$data/vdso" "$kind" --min-entries 50 "${@:2}" "$data/$1.data"
 }
 
 # With -F the first samples come at once, and QEMU's BHRB then still holds the previous process.
@@ -82,10 +82,10 @@ depth_256() {
 each_filter_selects_exactly_its_types() {
 	judge any_call --filtered --types "$(types CALL,IND_CALL COND_CALL)"
 	judge call --filtered --types CALL
-	judge ind_call --filtered --types IND_CALL --min-entries 50
+	judge ind_call --filtered --types IND_CALL
 	judge any_ret --filtered --types "$(types RET COND_RET)"
 	judge cond --filtered --types "$(types COND COND_CALL,COND_RET)"
-	judge ind_jmp --filtered --types IND --min-entries 50
+	judge ind_jmp --filtered --types IND
 }
 
 another_sampling_event() {

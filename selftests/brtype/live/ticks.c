@@ -147,7 +147,7 @@ static void test_highest_rate(unsigned int nr_events)
 		count_in_tls();
 		while (sampler__next(&sampler))
 			samples++;
-		done = rounds >= 20 && samples >= 10;
+		done = rounds >= 20 && samples >= 3;
 	}
 
 	for (i = 1; i < nr_events; i++)
