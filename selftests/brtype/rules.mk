@@ -31,7 +31,8 @@ $O/selftests/unit/x86/%: LDLIBS += -lZydis
 
 NATIVE_TESTS := $(call binaries,$(UNIT_SRCS)) $(wildcard $T/native/*.sh)
 GUEST_TESTS := $T/run.sh "$T/run.sh --arch ppc64le" "$T/run.sh --arch s390x"
-GUEST_TESTS += $T/vm/record.sh $T/vm/arm64-models.sh
+GUEST_TESTS += "$T/run.sh --arch arm64 --kernel 6.12" $T/vm/arm64.sh $T/vm/arm64-models.sh
+GUEST_TESTS += $T/vm/record.sh
 GUEST_TESTS += $T/vm/install.sh
 
 .PHONY: selftests test test-native bench

@@ -23,7 +23,11 @@ typedef long vector __attribute__((vector_size(32)));
 #else
 #define WIDE_VECTORS
 #define has_wide_vectors() true
-#define IN_REGISTER	   "+m"
+#ifdef __aarch64__
+#define IN_REGISTER "+w"
+#else
+#define IN_REGISTER "+m"
+#endif
 typedef long vector __attribute__((vector_size(16)));
 #endif
 
