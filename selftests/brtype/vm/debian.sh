@@ -39,8 +39,7 @@ once() {
 # The archive that this machine's apt uses for LABEL.
 mirror() {
 	# shellcheck disable=SC2016
-	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p | grep . ||
-		die "apt knows no $1 archive. Add it to the sources and run apt-get update."
+	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p | grep .
 }
 
 private_apt() {
@@ -50,8 +49,10 @@ private_apt() {
 update_and_run() {
 	local suite=$1 arch=$2 main security
 
-	main=$(mirror Debian)
-	security=$(mirror Debian-Security)
+	main=$(mirror Debian) ||
+		die "apt knows no Debian archive. Add one to the sources and run apt-get update."
+	# A tree fresh from debootstrap names only the main archive.
+	security=$(mirror Debian-Security) || security=${main%/}-security
 	mkdir -p "$APT_DIR"/{lists,archives}/partial
 	: >"$APT_DIR/status"
 	cat >"$APT_DIR/sources.list" <<-END
