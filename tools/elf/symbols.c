@@ -47,7 +47,7 @@ static bool is_code_name(const GElf_Sym *sym, const char *name)
 {
 	int type = GELF_ST_TYPE(sym->st_info);
 
-	if (!name || !name[0] || sym->st_shndx == SHN_UNDEF || sym->st_shndx == SHN_ABS)
+	if (!name[0] || sym->st_shndx == SHN_UNDEF || sym->st_shndx == SHN_ABS)
 		return false;
 	if (type == STT_NOTYPE)
 		return name[0] != '$' && strncmp(name, ".L", 2);
@@ -65,9 +65,60 @@ static u64 end_of_code(const struct image *image, const struct extents *sections
 	return code && address - code->address < code->size ? code->address + code->size : 0;
 }
 
+struct string_table {
+	const char *start;
+	size_t size;
+};
+
+static size_t dynamic_strings_size(Elf *elf)
+{
+	Elf_Data *data = NULL;
+	GElf_Phdr header;
+	size_t size = 0;
+	GElf_Dyn dyn;
+	int i;
+
+	for (i = 0; !data && gelf_getphdr(elf, i, &header); i++)
+		if (header.p_type == PT_DYNAMIC)
+			data = elf_getdata_rawchunk(elf, header.p_offset, header.p_filesz,
+						    ELF_T_DYN);
+	for (i = 0; gelf_getdyn(data, i, &dyn) && dyn.d_tag != DT_NULL; i++)
+		if (dyn.d_tag == DT_STRSZ)
+			size = dyn.d_un.d_val;
+	return size;
+}
+
+/* Strings that no section holds were found through the dynamic segment. */
+static size_t strings_size(Elf *elf, const char *start)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section))) {
+		bool is_strings = gelf_getshdr(section, &header) && header.sh_type == SHT_STRTAB;
+		Elf_Data *data = is_strings ? elf_getdata(section, NULL) : NULL;
+
+		if (data && data->d_buf == start)
+			return data->d_size;
+	}
+	return dynamic_strings_size(elf);
+}
+
+/* libdw checks only that a name starts within its table. @table remembers the latest. */
+static bool is_terminated(struct string_table *table, Elf *elf, const GElf_Sym *sym,
+			  const char *name)
+{
+	const char *start = name - sym->st_name;
+
+	if (table->start != start)
+		*table = (struct string_table){ start, strings_size(elf, start) };
+	return sym->st_name < table->size && memchr(name, 0, table->size - sym->st_name);
+}
+
 static void add_table(struct symbols *symbols, struct debug_info *info)
 {
 	struct extents sections = image__code_sections(info->image);
+	struct string_table names = {};
 	int i, nr = dwfl_module_getsymtab(info->module);
 
 	symbols->stripped = true;
@@ -76,11 +127,13 @@ static void add_table(struct symbols *symbols, struct debug_info *info)
 		GElf_Addr address;
 		const char *stub;
 		GElf_Sym sym;
+		Elf *elf;
 
 		/* This also follows a powerpc function descriptor to the code. */
 		symbol.raw_name =
-			dwfl_module_getsym_info(info->module, i, &sym, &address, NULL, NULL, NULL);
-		if (!is_code_name(&sym, symbol.raw_name))
+			dwfl_module_getsym_info(info->module, i, &sym, &address, NULL, &elf, NULL);
+		if (!symbol.raw_name || !is_terminated(&names, elf, &sym, symbol.raw_name) ||
+		    !is_code_name(&sym, symbol.raw_name))
 			continue;
 		symbol.start = address;
 		symbol.end = end_of_code(info->image, &sections, address);

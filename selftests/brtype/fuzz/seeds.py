@@ -25,6 +25,16 @@ def write(path, data):
         out.write(data)
 
 
+def unterminated(path, data):
+    """With no sections, and a last dynamic name that runs off the end of its table."""
+    found = re.search(r'\.dynstr +STRTAB +\w+ (\w+) (\w+)', r.output('readelf', '-SW', path))
+    data = bytearray(data)
+    data[int(found[1], 16) + int(found[2], 16) - 1] = ord('x')
+    count = 60 if data[4] == 2 else 48
+    data[count:count + 4] = bytes(4)
+    return data
+
+
 def binary(cpu):
     path = f'root/{cpu}.so'
     subprocess.run(['clang-19', f'--target={cpu}-linux-gnu', '-xc', '-', '-O1', '-shared', '-fPIC',
@@ -33,6 +43,7 @@ def binary(cpu):
     with open(path, 'rb') as file:
         data = file.read()
     write(f'seeds/elf/{cpu}', data)
+    write(f'seeds/elf/{cpu}-unterminated', unterminated(path, data))
     offset, address, size = r.code_segment(path)
     for at in range(0, size, 4):
         write(f'seeds/classify/{cpu}-{at}',
