@@ -22,6 +22,7 @@ its output and exit with its status, or with 2 if the guest did not finish.
   --steady        make the guest's clock count instructions, 4 ns each, so that
                   this machine's load changes nothing inside; for one CPU only
   --cpu MODEL     QEMU's -cpu
+  --append WORDS  more for the kernel's command line
   --timeout S     default 1500
   --print WHAT    prepare and print the guest's root folder (for --symfs), the
                   prefix of its gcc and binutils, or its build folder
@@ -35,18 +36,18 @@ END
 # shellcheck source=selftests/brtype/vm/target.sh
 . "$(dirname "$0")/target.sh"
 
-arch=$(uname -m) kernel=6.1 out='' cpus=1 cpu='' timeout=1500 print='' module=no load=yes
+arch=$(uname -m) kernel=6.1 out='' cpus=1 cpu='' append='' timeout=1500 print='' module=no load=yes
 targets=() shown=() clock=()
 
 parse_options() {
 	local options
 
 	options=$(getopt -n guest.sh -o +h -l arch:,kernel:,out:,show:,build:,module,no-load \
-		-l steady,cpus:,cpu:,timeout:,print:,help -- "$@") || exit 2
+		-l steady,cpus:,cpu:,append:,timeout:,print:,help -- "$@") || exit 2
 	eval set -- "$options"
 	while [ "$1" != -- ]; do
 		case $1 in
-		--arch | --kernel | --out | --cpus | --cpu | --timeout | --print)
+		--arch | --kernel | --out | --cpus | --cpu | --append | --timeout | --print)
 			printf -v "${1#--}" %s "$2"
 			shift
 			;;
@@ -87,6 +88,7 @@ kernel_arguments() {
 	echo norandmaps
 	# Emulated interrupts are slow enough to fail the timer's test, and to lower perf's rate limit.
 	echo no_timer_check sysctl.kernel.perf_cpu_time_max_percent=0
+	echo "$append"
 	# With five levels, KASAN reports a false fault if a tick falls in identify_cpu().
 	[ "$kernel" != debug ] || echo no5lvl
 }

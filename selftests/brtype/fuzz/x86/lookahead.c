@@ -52,35 +52,9 @@ static void random_state(void *regs, void *vectors)
 	memcpy(vectors, machine.image, AVX512_IMAGE_SIZE);
 }
 
-/* Return its length. */
-static size_t random_instruction(u8 *code)
+static void any_code(u8 *code, size_t size)
 {
-	for (;;) {
-		unsigned int form = random_below(cpus->first_form[X86_NR_OPCODES]), opcode = 0;
-		struct x86_op op = {};
-
-		while (cpus->first_form[opcode + 1] <= form)
-			opcode++;
-		for (int tries = 0; tries < 16; tries++) {
-			random_encoding(code, opcode);
-			if (x86_decode(code, true, &op.insn) && x86_bind(cpus, &op))
-				return op.insn.len;
-		}
-	}
-}
-
-static void random_code(u8 *code, size_t size)
-{
-	u8 insn[X86_DECODE_WINDOW];
-
-	for (size_t done = 0; done < size;) {
-		size_t len = random_instruction(insn);
-
-		if (done + len > size)
-			break;
-		memcpy(code + done, insn, len);
-		done += len;
-	}
+	random_code(cpus, code, size);
 }
 
 static u8 *vector_state(const struct world *world, const void *vectors)
@@ -103,7 +77,7 @@ static const struct world_target target = {
 	.thread_size = sizeof(struct x86_thread),
 	.alignment = 1,
 	.random_state = random_state,
-	.random_code = random_code,
+	.random_code = any_code,
 	.vector_state = vector_state,
 	.start = start,
 };

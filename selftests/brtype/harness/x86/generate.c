@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "arch/x86/exec/flags.h"
+#include "arch/x86/exec/form.h"
 #include "selftests/brtype/harness/random.h"
 #include "selftests/brtype/harness/values.h"
 #include "selftests/brtype/harness/x86/generate.h"
@@ -67,6 +68,37 @@ void random_encoding(u8 *code, unsigned int opcode)
 	/* Small immediates: shift counts, predicates. */
 	for (int i = 1; i < 8; i++)
 		code[i] &= random_below(3) ? 0xff : 0x0f;
+}
+
+/* Return its length. */
+static size_t random_instruction(const struct x86_cpu *cpu, u8 *code)
+{
+	for (;;) {
+		unsigned int form = random_below(cpu->first_form[X86_NR_OPCODES]), opcode = 0;
+		struct x86_op op = {};
+
+		while (cpu->first_form[opcode + 1] <= form)
+			opcode++;
+		for (int tries = 0; tries < 16; tries++) {
+			random_encoding(code, opcode);
+			if (x86_decode(code, true, &op.insn) && x86_bind(cpu, &op))
+				return op.insn.len;
+		}
+	}
+}
+
+void random_code(const struct x86_cpu *cpu, u8 *code, size_t size)
+{
+	u8 insn[X86_DECODE_WINDOW];
+
+	for (size_t done = 0; done < size;) {
+		size_t len = random_instruction(cpu, insn);
+
+		if (done + len > size)
+			break;
+		memcpy(code + done, insn, len);
+		done += len;
+	}
 }
 
 static void random_x87(struct _fpstate *fp)

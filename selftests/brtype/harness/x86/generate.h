@@ -8,6 +8,9 @@
 /* Fill X86_DECODE_WINDOW bytes with some encoding, valid or not, of @opcode as in struct x86_form. */
 void random_encoding(u8 *code, unsigned int opcode);
 
+/* Fill most of @code with whole instructions that have a model. */
+void random_code(const struct x86_cpu *cpu, u8 *code, size_t size);
+
 /* Set everything but the ip and the segment bases. Vectors hold elements of the given kind. */
 void random_machine(struct machine *machine, const struct x86_cpu *cpu, unsigned int elem,
 		    bool floating);

@@ -1,0 +1,82 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Usage: stress.sh [SECONDS]
+#
+# Stress the module in a two-CPU guest with the debug kernel.
+set -u
+
+# shellcheck source=selftests/brtype/live/common.sh
+. "$(dirname "$0")/../live/common.sh"
+
+seconds=${1:-10}
+if [ "$(uname -m)" != x86_64 ]; then
+	printf 'KTAP version 1\n1..0 # SKIP the debug kernel is for x86-64\n'
+	exit $KSFT_SKIP
+fi
+[ -d /.boot ] ||
+	exec "$TOP/selftests/brtype/vm/guest.sh" --kernel debug --cpus 2 --module --no-load \
+		--append 'kmemleak=on kunit.enable=0' --timeout $((seconds * 2 + 1500)) \
+		--build selftests/stress --build selftests/programs/opener -- \
+		"$TOP/selftests/brtype/vm/stress.sh" "$seconds"
+
+toggle_cpu() {
+	local times=0
+
+	until [ -e finished ] && [ $times != 0 ]; do
+		sleep 3
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		times=$((times + 1))
+	done
+	echo "CPU 1 went off and on $times times"
+}
+
+no_job_is_harmed_or_sees_what_it_must_not() {
+	local status=0
+
+	insmod "$MODULE"
+	toggle_cpu &
+	"$BUILD/selftests/stress" "$seconds" || status=$?
+	touch finished
+	wait $!
+	(cd "$PMU/stops" && grep . -- * | xargs)
+	expect_no_references
+	rmmod brtype
+	return $status
+}
+
+loading_and_unloading_race_with_opens() {
+	local end=$((SECONDS + seconds / 5)) loads=0 opened refused
+
+	"$BUILD/selftests/programs/opener" >counts &
+	while ((SECONDS < end || loads < 5)); do
+		insmod "$MODULE"
+		sleep 0.1
+		until rmmod brtype 2>error; do
+			expect_match 'in use|temporarily unavailable' error
+		done
+		loads=$((loads + 1))
+	done
+	kill $!
+	wait $!
+	read -r opened refused <counts
+	echo "$loads loads, $opened events opened, $refused refused"
+	((opened && refused))
+}
+
+# kmemleak reports an object that is five seconds old, and unchanged between two scans.
+kmemleak_finds_nothing() {
+	echo scan >/sys/kernel/debug/kmemleak
+	sleep 5
+	echo scan >/sys/kernel/debug/kmemleak
+	expect_eq leaks "" "$(cat /sys/kernel/debug/kmemleak)"
+}
+
+kasan_ubsan_and_lockdep_are_silent() {
+	grep -Eq 'debug_locks: +1' /proc/lockdep_stats
+	"$TOP/selftests/brtype/vm/kernel-log.sh"
+}
+
+ktap_run no_job_is_harmed_or_sees_what_it_must_not loading_and_unloading_race_with_opens \
+	kmemleak_finds_nothing kasan_ubsan_and_lockdep_are_silent
