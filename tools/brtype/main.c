@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,9 +82,5 @@ int main(int argc, char **argv)
 
 	setlocale(LC_CTYPE, "");
 	status = run(argc, argv);
-	if (fflush(stdout) || ferror(stdout)) {
-		pr_err("cannot write to standard output: %s", strerror(errno));
-		return EXIT_FAILURE;
-	}
-	return status;
+	return flush_stdout() ? status : EXIT_FAILURE;
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <getopt.h>
 #include <locale.h>
 #include <stdio.h>
@@ -79,9 +78,5 @@ int main(int argc, char **argv)
 
 	setlocale(LC_CTYPE, "");
 	status = run(argc, argv);
-	if (fflush(stdout) || ferror(stdout)) {
-		pr_err("cannot write to standard output: %s", strerror(errno));
-		return CHECK_EXIT_USAGE;
-	}
-	return status;
+	return flush_stdout() ? status : CHECK_EXIT_USAGE;
 }

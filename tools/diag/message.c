@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/diag/alloc.h"
 #include "tools/diag/escape.h"
@@ -45,4 +46,12 @@ void pr_info(const char *format, ...)
 	va_start(args, format);
 	say("", format, args);
 	va_end(args);
+}
+
+bool flush_stdout(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return true;
+	pr_err("cannot write to standard output: %s", strerror(errno));
+	return false;
 }

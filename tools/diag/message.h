@@ -13,4 +13,7 @@ __printf(1, 2) void pr_err(const char *format, ...);
 __printf(1, 2) void pr_warn(const char *format, ...);
 __printf(1, 2) void pr_info(const char *format, ...);
 
+/* Return false, with an error, if any of standard output was lost. */
+bool flush_stdout(void);
+
 #endif /* BRTYPE_TOOLS_DIAG_MESSAGE_H */

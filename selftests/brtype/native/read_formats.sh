@@ -202,6 +202,7 @@ other_files_are_named() {
 	refuses . 'folder'
 }
 
+# With 1 GB of address space and 20 s of CPU time.
 limits_are_refused() {
 	synthesize <<-'END'
 		rec = Recording()
@@ -213,12 +214,18 @@ limits_are_refused() {
 		rec.events[0]['fields'] = IP
 		rec.records = [rec.raw(3, bytes(16), 1 << 13)] * 4097
 		rec.save('execs', repeat=1024)
+		rec.records = []
+		rec.events *= 65536
+		rec.save('events')
+		del rec.events[1:]
 		rec.attr_size = 4104
 		rec.save('attr')
 	END
+	ulimit -v 1000000 -t 20
 	expect_eq "the deepest stack" "1 2728" "$(counts -i deepest)"
 	refuses bomb 'more than 256 MiB'
 	refuses execs 'more than 4194304 mappings'
+	refuses events '65535'
 	refuses attr '4096 bytes'
 }
 
