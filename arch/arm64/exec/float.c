@@ -95,7 +95,7 @@ static void change_precision(struct arm64_thread *t, const struct arm64_op *op)
 	unsigned int size = arm64_float_size(arm64_field(op, 16, 15));
 	struct arm64_lane l = begin(t, op);
 
-	if (arm64_require(t, size && size != op->size))
+	if (arm64_require(t, size != op->size))
 		set_scalar(t, op, size, arm64_fcvt(&l, size));
 	arm64_float_end(&l);
 }
@@ -188,7 +188,9 @@ const struct arm64_form arm64_float_forms[] = {
 	FORM(0xfffffc00, 0x9e670000, move_from_general),
 	FORM(0xfffffc00, 0x9eaf0000, move_from_general),
 
-	FORM(0xff3e7c00, 0x1e224000, change_precision, .sizing = BY_FTYPE, .shapes = S_H | S_SD),
+	/* Between these two lies bfcvt, which has no model. */
+	FORM(0xff3f7c00, 0x1e224000, change_precision, .sizing = BY_FTYPE, .shapes = S_H | S_SD),
+	FORM(0xff3ffc00, 0x1e23c000, change_precision, .sizing = BY_FTYPE, .shapes = S_H | S_SD),
 	SCALAR(0x7f3efc00, 0x1e200000, to_fixed, ROUND(NEAREST)),
 	SCALAR(0x7f3efc00, 0x1e280000, to_fixed, ROUND(UP)),
 	SCALAR(0x7f3efc00, 0x1e300000, to_fixed, ROUND(DOWN)),

@@ -17,9 +17,8 @@ static struct x86_op *cache_entry(struct x86_thread *t, u64 key)
 }
 
 /*
- * Return the op for @code, after @key has missed. 
- * Another thread may change @code at any time, so a copy is decoded, and
- * the new key is made from that copy.
+ * Return the op for @code, after @key has missed. Another thread may change @code
+ * at any time, so a copy is decoded, and the new key is made from that copy.
  */
 static __attribute__((__noinline__)) const struct x86_op *decode_op(struct x86_thread *t,
 								    const u8 *code, u64 key)

@@ -88,7 +88,7 @@ static struct brt_thread *start(void *state, const struct world *world, const vo
 	return &thread->base;
 }
 
-static const struct world_target target = {
+const struct world_target world_target = {
 	.regs_size = sizeof(struct arm64_regs),
 	.vectors_size = sizeof(struct arm64_vector_state),
 	.thread_size = sizeof(struct arm64_thread),
@@ -98,13 +98,3 @@ static const struct world_target target = {
 	.vector_state = vector_state,
 	.start = start,
 };
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
-{
-	return world__test(&target, data, size);
-}
-
-size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned int seed)
-{
-	return world__mutate(&target, data, size, max_size);
-}

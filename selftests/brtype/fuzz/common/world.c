@@ -135,8 +135,7 @@ static void release(struct space *space)
 	free(space->vectors);
 }
 
-static void run(const struct world_target *target, void *state, const u8 *input,
-		struct outcome *outcome)
+static void run(void *state, const u8 *input, struct outcome *outcome)
 {
 	const struct world *world = (const struct world *)input;
 	const u8 *regs = input + sizeof(*world);
@@ -147,9 +146,9 @@ static void run(const struct world_target *target, void *state, const u8 *input,
 	struct space space = {
 		.reader = { .map = map, .vector_state = vector_state, .allows = allows },
 		.world = world,
-		.vectors = target->vector_state(world, regs + target->regs_size),
+		.vectors = world_target.vector_state(world, regs + world_target.regs_size),
 	};
-	struct brt_thread *thread = target->start(state, world, regs, &space.reader);
+	struct brt_thread *thread = world_target.start(state, world, regs, &space.reader);
 
 	space.ip = thread->ip;
 	repeat(space.code, world->code, sizeof(world->code), space.ip);
@@ -179,42 +178,41 @@ static void check_same(const struct outcome *a, const struct outcome *b)
 	PROMISE(a->ip == b->ip && a->insns == b->insns);
 }
 
-static size_t input_size(const struct world_target *target)
+static size_t input_size(void)
 {
-	return sizeof(struct world) + target->regs_size + target->vectors_size;
+	return sizeof(struct world) + world_target.regs_size + world_target.vectors_size;
 }
 
 /* Nothing that a thread with other data leaves behind may change the result. */
-static void check_reuse(const struct world_target *target, void *state, const u8 *input,
-			const struct outcome *fresh)
+static void check_reuse(void *state, const u8 *input, const struct outcome *fresh)
 {
-	size_t size = input_size(target);
+	size_t size = input_size();
 	u8 *other = fuzz__copy(input, size);
 	struct outcome again;
 
 	for (size_t i = offsetof(struct world, data); i < sizeof(struct world); i++)
 		other[i] ^= 0x5a;
-	for (size_t i = size - target->vectors_size; i < size; i += sizeof(u64))
+	for (size_t i = size - world_target.vectors_size; i < size; i += sizeof(u64))
 		other[i + 6] ^= 0x5a;
-	run(target, state, other, &again);
+	run(state, other, &again);
 	free(other);
-	run(target, state, input, &again);
+	run(state, input, &again);
 	check_same(fresh, &again);
 }
 
-int world__test(const struct world_target *target, const u8 *data, size_t size)
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static void *state;
 	struct outcome fresh;
 
-	if (size != input_size(target))
+	if (size != input_size())
 		return 0;
 	if (!state)
-		PROMISE(!posix_memalign(&state, BRT_LINE_SIZE, target->thread_size));
-	memset(state, 0, target->thread_size);
-	run(target, state, data, &fresh);
+		PROMISE(!posix_memalign(&state, BRT_LINE_SIZE, world_target.thread_size));
+	memset(state, 0, world_target.thread_size);
+	run(state, data, &fresh);
 	if (((const struct world *)data)->flags & WORLD_REUSED)
-		check_reuse(target, state, data, &fresh);
+		check_reuse(state, data, &fresh);
 	return 0;
 }
 
@@ -232,20 +230,20 @@ static void random_data(struct world *world)
 }
 
 /* Most bytes are vectors and most random code is invalid, so blind mutation would be slow. */
-size_t world__mutate(const struct world_target *target, u8 *data, size_t size, size_t max_size)
+size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned int seed)
 {
 	struct world *world = (struct world *)data;
-	u8 *regs = data + sizeof(*world), *vectors = regs + target->regs_size;
-	size_t at = random_below(2) ? 0 : random_below(28) * target->alignment;
+	u8 *regs = data + sizeof(*world), *vectors = regs + world_target.regs_size;
+	size_t at = random_below(2) ? 0 : random_below(28) * world_target.alignment;
 
-	if (max_size < input_size(target))
+	if (max_size < input_size())
 		return size;
-	if (size != input_size(target) || !random_below(64)) {
+	if (size != input_size() || !random_below(64)) {
 		*world = (struct world){ .depth = 31, .flags = random_below(4) ? 0 : WORLD_REUSED };
-		target->random_code(world->code, sizeof(world->code));
-		target->random_state(regs, vectors);
+		world_target.random_code(world->code, sizeof(world->code));
+		world_target.random_state(regs, vectors);
 		random_data(world);
-		return input_size(target);
+		return input_size();
 	}
 
 	switch (random_below(8)) {
@@ -256,19 +254,19 @@ size_t world__mutate(const struct world_target *target, u8 *data, size_t size, s
 		mutate_in_place(world->code, 16 << random_below(4));
 		break;
 	case 2:
-		mutate_in_place(regs, target->regs_size);
+		mutate_in_place(regs, world_target.regs_size);
 		break;
 	case 3:
-		mutate_in_place(vectors, random_below(2) ? 512 : target->vectors_size);
+		mutate_in_place(vectors, random_below(2) ? 512 : world_target.vectors_size);
 		break;
 	case 4:
-		target->random_state(regs, vectors);
+		world_target.random_state(regs, vectors);
 		break;
 	case 5:
 		random_data(world);
 		break;
 	default:
-		target->random_code(world->code + at, 16);
+		world_target.random_code(world->code + at, 16);
 	}
 	return size;
 }

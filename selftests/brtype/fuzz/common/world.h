@@ -60,8 +60,7 @@ struct world_target {
 				    struct brt_reader *reader);
 };
 
-/* The bodies of LLVMFuzzerTestOneInput() and LLVMFuzzerCustomMutator() */
-int world__test(const struct world_target *target, const u8 *data, size_t size);
-size_t world__mutate(const struct world_target *target, u8 *data, size_t size, size_t max_size);
+/* A target defines this, and world.c then supplies libFuzzer's test and mutator. */
+extern const struct world_target world_target;
 
 #endif /* BRTYPE_SELFTESTS_FUZZ_COMMON_WORLD_H */
