@@ -157,8 +157,9 @@ static bool closed_pages_round(void)
 	turn = (turn + 1) % ARRAY_SIZE(closed_pages);
 	if (sigsetjmp(after_fault, 1))
 		return turn != 2;
-	for (volatile int i = 0; i < 100; i++)
-		;
+	/* A fault takes long, so spend time here too, within one stack of the load. */
+	for (int i = 0; i < 200; i++)
+		__asm__ volatile(".rept 8; pause; .endr");
 	load(closed_pages[turn]);
 	return turn == 2;
 }

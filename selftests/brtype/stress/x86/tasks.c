@@ -64,7 +64,9 @@ static void on_signal(int signal)
 		alarms = 1;
 	else
 		raised++;
-	job_mark();
+	/* Long enough for ticks to fall in the handler. */
+	for (int i = 0; i < 2000; i++)
+		job_mark();
 }
 
 static void start_signals(void)
