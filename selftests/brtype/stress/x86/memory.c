@@ -62,11 +62,24 @@ static bool secrets_round(void)
 	return job__sum_is_right();
 }
 
+/* Other jobs have other code at this address, and not all of it leads to a mark. */
+static bool runs_foreign_code(const struct stack_sample *sample)
+{
+	for (u64 i = 0; i < sample->nr; i++) {
+		const struct perf_branch_entry *entry = &sample->entries[i];
+
+		if (entry->from - (u64)JOB_CODE < JOB_PAGE_SIZE && !job__is_mark(entry->to))
+			return true;
+	}
+	return false;
+}
+
 const struct job secrets_job = {
 	.name = "secrets at addresses that others use too",
 	.start = start_secrets,
 	.round = secrets_round,
 	.is_witness = job__reaches_mark,
+	.is_wrong = runs_foreign_code,
 };
 
 static void *change_the_mapping(void *unused)
