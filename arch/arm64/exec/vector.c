@@ -67,8 +67,6 @@ static struct arm64_vec compute(struct arm64_thread *t, const struct arm64_op *o
 
 static u64 alternate_elements(struct arm64_vec v, unsigned int size, bool odd)
 {
-	if (size == 8)
-		return odd ? v.word[1] : v.word[0];
 	return brt_lanes_narrow(v.word[0] >> 8 * size * odd, size) |
 	       brt_lanes_narrow(v.word[1] >> 8 * size * odd, size) << 32;
 }
@@ -78,6 +76,8 @@ struct arm64_vec arm64_unzip(struct arm64_vec a, struct arm64_vec b, unsigned in
 {
 	if (len < ARM64_VEC_SIZE)
 		a.word[1] = b.word[0];
+	if (size == 8)
+		return (struct arm64_vec){ { a.word[odd], b.word[odd] } };
 	return (struct arm64_vec){ { alternate_elements(a, size, odd),
 				     alternate_elements(b, size, odd) } };
 }

@@ -136,7 +136,7 @@ static void shuffle_xmms(struct x86_lanes *v)
 
 	for_each_word(i, v)
 		v->r.q[i] = (i < xmms ? v->a : v->b)
-				    ->q[2 * ((v->imm >> bits * (i / 2)) % xmms) + i % 2];
+				    ->q[2 * ((v->imm >> bits * (i / 2)) & (xmms - 1)) + i % 2];
 }
 
 static void palignr(struct x86_lanes *v)

@@ -38,7 +38,7 @@ END
 . "$(dirname "$0")/target.sh"
 
 arch=$(uname -m) kernel=6.1 out='' cpus=1 cpu='' append='' timeout=1500 print='' module=no load=yes
-qemu='' targets=() shown=() clock=()
+qemu=stock targets=() shown=() clock=()
 
 parse_options() {
 	local options

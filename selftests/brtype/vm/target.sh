@@ -156,12 +156,12 @@ prepare_kernel() {
 	esac
 }
 
-# prepare_qemu [new]: sets QEMU, an array. For x86-64 it is this machine's, unless "new" is given.
+# prepare_qemu stock|new: sets QEMU, an array. Only x86-64 guests can use the stock one.
 prepare_qemu() {
 	local dir=$CACHE/qemu lib
 
 	QEMU=("qemu-system-$QEMU_NAME")
-	[ "$DEB_ARCH" != amd64 ] || [ "${1:-}" = new ] || return 0
+	[ "$DEB_ARCH" != amd64 ] || [ "$1" = new ] || return 0
 	once "$dir" "$QEMU_NAME" with_apt $QEMU_SUITE "$HOST_ARCH" \
 		unpack_with_dependencies "$dir" "qemu-system-${QEMU_NAME%_64}"
 	lib=$dir/usr/lib/$(gcc -dumpmachine)
