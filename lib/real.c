@@ -38,7 +38,8 @@ static int min_exp(struct brt_format format)
 	return 1 - max_exp(format);
 }
 
-struct brt_real brt_real_invalid(struct brt_fenv *env)
+/* Record an invalid operation, and return the default NaN. */
+static struct brt_real invalid(struct brt_fenv *env)
 {
 	env->events |= BRT_FE_INVALID;
 	return (struct brt_real){ .sig = BRT_REAL_QUIET,
@@ -214,7 +215,7 @@ struct brt_real brt_real_add(struct brt_fenv *env, struct brt_real a, struct brt
 	u128 addend;
 
 	if (opposite && !order)
-		return a.class == BRT_INFINITE ? brt_real_invalid(env) :
+		return a.class == BRT_INFINITE ? invalid(env) :
 						 special(BRT_ZERO, env->rounding == BRT_ROUND_DOWN);
 	if (large.class != BRT_FINITE || small.class == BRT_ZERO)
 		return large;
@@ -231,7 +232,7 @@ struct brt_real brt_real_mul(struct brt_fenv *env, struct brt_real a, struct brt
 	bool negative = a.negative != b.negative;
 
 	if (a.class == BRT_ZERO || b.class == BRT_ZERO)
-		return infinite ? brt_real_invalid(env) : special(BRT_ZERO, negative);
+		return infinite ? invalid(env) : special(BRT_ZERO, negative);
 	if (infinite)
 		return special(BRT_INFINITE, negative);
 	return normalized(negative, (a.sig >> 64) * (b.sig >> 64), a.exp + b.exp + 1);
@@ -250,7 +251,7 @@ struct brt_real brt_real_div(struct brt_fenv *env, struct brt_real a, struct brt
 	u64 divisor = b.sig >> 64, quotient, rest;
 
 	if (a.class == b.class && a.class != BRT_FINITE)
-		return brt_real_invalid(env);
+		return invalid(env);
 	if (a.class == BRT_ZERO || b.class == BRT_INFINITE)
 		return special(BRT_ZERO, negative);
 	if (a.class == BRT_INFINITE)
@@ -273,7 +274,7 @@ struct brt_real brt_real_sqrt(struct brt_fenv *env, struct brt_real x)
 	u64 root = 0, bit;
 
 	if (x.class != BRT_ZERO && x.negative)
-		return brt_real_invalid(env);
+		return invalid(env);
 	if (x.class != BRT_FINITE)
 		return x;
 

@@ -93,9 +93,6 @@ static inline bool brt_real_signals(struct brt_real x)
 	return x.class == BRT_NAN && !(x.sig & BRT_REAL_QUIET);
 }
 
-/* Record an invalid operation, and return the default NaN. */
-struct brt_real brt_real_invalid(struct brt_fenv *env);
-
 /* The interchange formats, by size in bytes. Packing rounds. */
 struct brt_real brt_real_unpack(u64 bits, unsigned int size);
 u64 brt_real_pack(struct brt_fenv *env, struct brt_real x, unsigned int size);

@@ -85,7 +85,8 @@ static void classify_xl_form(u32 word, struct brt_insn *insn)
 	}
 }
 
-void powerpc_classify_word(u32 word, u64 ip, struct brt_insn *insn)
+/* The first word decides. Every word that is no branch is accepted. */
+static void classify_word(u32 word, u64 ip, struct brt_insn *insn)
 {
 	*insn = (struct brt_insn){ .len = POWERPC_WORD_LEN };
 
@@ -115,7 +116,7 @@ static int classify(u32 (*load)(const u8 *), const u8 *code, size_t size, u64 ip
 {
 	if (size < POWERPC_WORD_LEN)
 		return -ENODATA;
-	powerpc_classify_word(load(code), ip, insn);
+	classify_word(load(code), ip, insn);
 	return insn->len > size ? -ENODATA : 0;
 }
 

@@ -7,12 +7,6 @@
 
 #define POWERPC_WORD_LEN 4
 
-/*
- * Classify an instruction by its first word, which is already fetched. Every
- * word that is no branch is accepted.
- */
-void powerpc_classify_word(u32 word, u64 ip, struct brt_insn *insn);
-
 brt_classify_fn powerpc_be_classify;
 brt_classify_fn powerpc_le_classify;
 
