@@ -64,7 +64,7 @@ test_guests() {
 
 	"$TOP/scripts/install-packages.sh" build test >&2
 	! has_source || build_tools "${PROGRAMS[@]}"
-	prepare_qemu stock
+	prepare_qemu
 	for kernel in "${kernels[@]}"; do
 		build_module "$kernel"
 		if ! has_source; then

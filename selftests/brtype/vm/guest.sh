@@ -22,7 +22,6 @@ its output and exit with its status, or with 2 if the guest did not finish.
   --steady        make the guest's clock count instructions, 4 ns each, so that
                   this machine's load changes nothing inside; for one CPU only
   --cpu MODEL     QEMU's -cpu
-  --new-qemu      for x86_64 too, use Debian 13's QEMU and not this machine's
   --append WORDS  more for the kernel's command line
   --timeout S     default 1500
   --print WHAT    prepare and print the guest's root folder (for --symfs), the
@@ -38,13 +37,13 @@ END
 . "$(dirname "$0")/target.sh"
 
 arch=$(uname -m) kernel=6.1 out='' cpus=1 cpu='' append='' timeout=1500 print='' module=no load=yes
-qemu=stock targets=() shown=() clock=()
+targets=() shown=() clock=()
 
 parse_options() {
 	local options
 
 	options=$(getopt -n guest.sh -o +h -l arch:,kernel:,out:,show:,build:,module,no-load \
-		-l steady,new-qemu,cpus:,cpu:,append:,timeout:,print:,help -- "$@") || exit 2
+		-l steady,cpus:,cpu:,append:,timeout:,print:,help -- "$@") || exit 2
 	eval set -- "$options"
 	while [ "$1" != -- ]; do
 		case $1 in
@@ -56,7 +55,6 @@ parse_options() {
 		--build) targets+=("$2") && shift ;;
 		--module) module=yes ;;
 		--steady) clock=(-icount shift=2) ;;
-		--new-qemu) qemu=new ;;
 		--no-load) load=no ;;
 		*) usage && exit ;;
 		esac
@@ -138,7 +136,7 @@ esac
 [[ ${command[0]} != [^/]*/* ]] || command[0]=$PWD/${command[0]}
 
 prepare_kernel "$kernel"
-prepare_qemu "$qemu"
+prepare_qemu
 module_file=
 if [ $module = yes ]; then
 	build_module "$kernel"

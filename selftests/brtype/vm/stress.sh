@@ -14,9 +14,8 @@ if [ "$(uname -m)" != x86_64 ]; then
 	printf 'KTAP version 1\n1..0 # SKIP the debug kernel is for x86-64\n'
 	exit $KSFT_SKIP
 fi
-# QEMU 7 runs a program's far return with the kernel's rights, so random code would crash any guest.
 [ -d /.boot ] ||
-	exec "$TOP/selftests/brtype/vm/guest.sh" --new-qemu --kernel debug --cpus 2 --module --no-load \
+	exec "$TOP/selftests/brtype/vm/guest.sh" --kernel debug --cpus 2 --module --no-load \
 		--append 'kmemleak=on kunit.enable=0' --timeout $((seconds * 2 + 1500)) \
 		--build selftests/stress --build selftests/programs/opener -- \
 		"$TOP/selftests/brtype/vm/stress.sh" "$seconds"

@@ -156,17 +156,17 @@ prepare_kernel() {
 	esac
 }
 
-# prepare_qemu stock|new: sets QEMU, an array. Only x86-64 guests can use the stock one.
+# Sets QEMU, an array.
 prepare_qemu() {
 	local dir=$CACHE/qemu lib
 
 	QEMU=("qemu-system-$QEMU_NAME")
-	[ "$DEB_ARCH" != amd64 ] || [ "$1" = new ] || return 0
+	[ "$DEB_ARCH" != amd64 ] || return 0
 	once "$dir" "$QEMU_NAME" with_apt $QEMU_SUITE "$HOST_ARCH" \
-		unpack_with_dependencies "$dir" "qemu-system-${QEMU_NAME%_64}"
+		unpack_with_dependencies "$dir" "qemu-system-$QEMU_NAME"
 	lib=$dir/usr/lib/$(gcc -dumpmachine)
 	QEMU=(env QEMU_MODULE_DIR="$lib/qemu" "$lib"/ld-linux-*.so.? --library-path "$lib"
-		"$dir/usr/bin/qemu-system-$QEMU_NAME" -L "$dir/usr/share/qemu" -L "$dir/usr/share/seabios")
+		"$dir/usr/bin/qemu-system-$QEMU_NAME" -L "$dir/usr/share/qemu")
 }
 
 # Sets QEMU_USER, which runs one of the guest's programs without a guest.

@@ -1,75 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Jobs whose code is random, or changes while the look-ahead reads it. */
+#include <linux/hw_breakpoint.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "selftests/brtype/harness/random.h"
 #include "selftests/brtype/harness/x86/generate.h"
 #include "selftests/brtype/stress/x86/job.h"
+#include "tools/event/event.h"
 
-#define NOBODY	  65534
 #define CODE_SIZE 256
-#define REWRITES  400
+#define RUNWAY	  (JOB_CODE - JOB_PAGE_SIZE)
 
 static struct x86_cpu cpu;
-static u8 *writable_code;
 
-static bool starts_in_job_code(const struct stack_sample *sample)
+static void *rewrite_the_code(void *unused)
 {
-	return sample->ip - (u64)JOB_CODE < JOB_PAGE_SIZE;
+	for (;;) {
+		random_code(&cpu, JOB_CODE, CODE_SIZE);
+		usleep(1);
+	}
+	return NULL;
 }
 
+/*
+ * Random code crashes QEMU itself, so only the look-ahead gets to run it. Ticks
+ * fall on a runway of slow no-ops, at whose end a breakpoint stops the thread.
+ */
 static void start_random_code(void)
 {
-	int fd = memfd_create("code", 0);
+	static const u8 pause[] = { 0xf3, 0x90 };
+	struct perf_event_attr breakpoint = {
+		.type = PERF_TYPE_BREAKPOINT,
+		.size = sizeof(breakpoint),
+		.bp_type = HW_BREAKPOINT_X,
+		.bp_addr = (u64)JOB_CODE,
+		.bp_len = sizeof(long),
+		.sample_period = 1,
+		.exclude_kernel = 1,
+		.remove_on_exec = 1,
+		.sigtrap = 1,
+	};
 
-	job__require(fd >= 0 && !ftruncate(fd, JOB_PAGE_SIZE), "make a file for the code");
-	job__map(JOB_CODE, JOB_PAGE_SIZE, PROT_READ | PROT_EXEC, MAP_SHARED, fd);
-	writable_code = job__map(NULL, JOB_PAGE_SIZE, PROT_RW, MAP_SHARED, fd);
+	job__map(RUNWAY, 2 * JOB_PAGE_SIZE, PROT_RW | PROT_EXEC, MAP_PRIVATE, -1);
+	for (u8 *at = RUNWAY; at < JOB_CODE; at += sizeof(pause))
+		memcpy(at, pause, sizeof(pause));
 	random_fill(job__map(JOB_DATA, JOB_PAGE_SIZE, PROT_RW, MAP_PRIVATE, -1), JOB_PAGE_SIZE);
 	x86_cpu_probe(&cpu);
 	native_init(&cpu);
+	job__require(event__open(&breakpoint, 0, -1) >= 0, "set a breakpoint");
+	job__start_thread(rewrite_the_code);
 }
 
-/* The code may make any system call, so it gets no rights and no files. */
-static __attribute__((noreturn)) void run_random_code(void)
-{
-	static struct machine machine;
-
-	job__require(!setrlimit(RLIMIT_NPROC, &(struct rlimit){}) && !setuid(NOBODY) &&
-			     !close_range(0, ~0U, 0),
-		     "drop rights");
-	for (;;) {
-		random_machine(&machine, &cpu, 4 << random_below(2), random_below(2));
-		for (int i = 0; i < X86_NR_GPRS; i++)
-			if (random_below(4))
-				machine.regs.gpr[i] = (u64)JOB_DATA + random_below(JOB_PAGE_SIZE);
-		machine.regs.ip = (u64)JOB_CODE + random_below(CODE_SIZE);
-		native_run(&machine, false);
-	}
-}
-
-/* The child may crash or loop. Only its parent, which rewrites its code meanwhile, has to last. */
 static bool random_code_round(void)
 {
-	pid_t child = fork();
+	static struct machine machine;
+	struct x86_regs before;
 
-	job__require(child >= 0, "fork");
-	if (!child)
-		run_random_code();
-	for (int i = 0; i < REWRITES; i++)
-		random_code(&cpu, writable_code, CODE_SIZE);
-	kill(child, SIGKILL);
-	return waitpid(child, NULL, 0) == child && job__sum_is_right();
+	random_machine(&machine, &cpu, 4 << random_below(2), random_below(2));
+	for (int i = 0; i < X86_NR_GPRS; i++)
+		if (random_below(8))
+			machine.regs.gpr[i] = (u64)JOB_DATA + random_below(JOB_PAGE_SIZE);
+	machine.regs.ip = (u64)RUNWAY;
+	before = machine.regs;
+	random_code(&cpu, JOB_CODE, CODE_SIZE);
+	return native_run(&machine, false) == SIGTRAP && machine.regs.ip == (u64)JOB_CODE &&
+	       !memcmp(machine.regs.gpr, before.gpr, sizeof(before.gpr));
+}
+
+static bool starts_on_the_runway(const struct stack_sample *sample)
+{
+	return sample->ip - (u64)RUNWAY < JOB_PAGE_SIZE;
 }
 
 const struct job random_code_job = {
 	.name = "random code and registers",
 	.start = start_random_code,
 	.round = random_code_round,
-	.is_witness = starts_in_job_code,
+	.is_witness = starts_on_the_runway,
 };
 
 /* A jump to one of two functions. Its displacement and their results are rewritten. */

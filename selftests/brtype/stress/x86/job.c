@@ -8,8 +8,8 @@
 #include "selftests/brtype/stress/x86/job.h"
 #include "tools/ktap/ktap.h"
 
-/* Near enough to JOB_CODE for a direct jump. */
-#define MARKS	  (JOB_AREA - 16 * JOB_PAGE_SIZE)
+/* Near enough to JOB_CODE for a direct jump, at a distance that random code does not favour. */
+#define MARKS	  (JOB_AREA - 0x5a3c7 * JOB_PAGE_SIZE)
 #define MARK_SIZE 16
 #define RET	  0xc3
 

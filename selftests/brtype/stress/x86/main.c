@@ -3,7 +3,7 @@
  * Usage: stress SECONDS
  *
  * Run all jobs at once under the look-ahead, at its highest rate and depth. For
- * root in a guest only: one job runs random code.
+ * root in a guest only: one job maps device memory.
  */
 #include <signal.h>
 #include <stdio.h>
