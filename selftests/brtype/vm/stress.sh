@@ -14,11 +14,15 @@ if [ "$(uname -m)" != x86_64 ]; then
 	printf 'KTAP version 1\n1..0 # SKIP the debug kernel is for x86-64\n'
 	exit $KSFT_SKIP
 fi
-[ -d /.boot ] ||
+if [ ! -d /.boot ]; then
+	# Without the TSC the guest has only jiffies: they get lost, and no timer is faster than they.
+	khz=$(awk '/^cpu MHz/ { printf "%d", $4 * 1000; exit }' /proc/cpuinfo)
 	exec "$TOP/selftests/brtype/vm/guest.sh" --kernel debug --cpus 2 --module --no-load \
-		--append 'kmemleak=on kunit.enable=0' --timeout $((seconds * 2 + 1500)) \
+		--append "kmemleak=on kunit.enable=0 tsc=reliable tsc_early_khz=$khz" \
+		--timeout $((seconds * 2 + 1500)) \
 		--build selftests/stress --build selftests/programs/opener -- \
 		"$TOP/selftests/brtype/vm/stress.sh" "$seconds"
+fi
 
 toggle_cpu() {
 	local times=0
@@ -35,6 +39,7 @@ toggle_cpu() {
 no_job_is_harmed_or_sees_what_it_must_not() {
 	local status=0
 
+	expect_match 'hres_active +: 1' /proc/timer_list
 	insmod "$MODULE"
 	toggle_cpu &
 	"$BUILD/selftests/stress" "$seconds" || status=$?
