@@ -5,7 +5,7 @@
 # shellcheck source=selftests/brtype/harness/bench.sh
 . "$(dirname "$0")/../harness/bench.sh"
 
-ROUNDS=${ROUNDS:-21}
+ROUNDS=${ROUNDS:-41}
 CPU=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)
 OVERLAP_ENTRIES=300000
 BOLT_OPTIONS=(-reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold)
@@ -50,11 +50,15 @@ compare() {
 		kinds+=("$kind")
 	done
 	# The versions take turns on one CPU, so that whatever else slows it slows them alike.
+	# Each round runs new copies, so that none keeps a lucky place in physical memory.
 	for ((round = 0; round < ROUNDS; round++)); do
+		mkdir copies
+		cp original "${kinds[@]}" copies
 		for kind in $(shuf -e original "${kinds[@]}"); do
-			taskset -c "$CPU" timed "$kind.time" "./$kind" "$@" >/dev/null &
+			taskset -c "$CPU" timed "$kind.time" "copies/$kind" "$@" >/dev/null &
 		done
 		wait
+		rm -r copies
 	done
 	printf '%-8s %-8s %-26s %-28s %s\n' program profile 'time against the original' \
 		"share of exact's saving, %" 'time while collecting'
@@ -87,7 +91,7 @@ echo "BOLT: medians of $ROUNDS rounds, with quartiles"
 mkdir sqlite tcl
 cd sqlite || exit
 build_sqlite
-collect sqlite "$WORKLOADS/shop.sql" 60
+collect sqlite "$WORKLOADS/shop.sql" 240
 measure_overlap sqlite "$WORKLOADS/shop.sql" 20
 compare sqlite "$WORKLOADS/shop.sql" 5
 
