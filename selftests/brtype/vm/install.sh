@@ -11,6 +11,7 @@
 
 select_target "$(uname -m)"
 unset MAKEFLAGS MAKELEVEL O CC CFLAGS
+PATH=$PATH:/usr/sbin:/sbin
 VERSION=$(brtype --version | cut -d ' ' -f 2)
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT

@@ -58,9 +58,9 @@ power_stacks_are_typed_without_the_module() {
 	"$GUEST" --arch ppc64le --build tools --build selftests/programs/recorded --out "$PWD" -- bash -ec '
 		cp "$BUILD/selftests/programs/recorded" .
 		brtype record -F 1000 sh -c "./recorded spin 600; :" 2>chosen
-		perf script -F brstacksym >all
+		perf script -f -F brstacksym >all
 		brtype record -q -F 1000 -j call,any_ret,save_type ./recorded spin 300
-		perf script -F brstacksym >filtered'
+		perf script -f -F brstacksym >filtered'
 
 	expect_match '^brtype: source hardware, stacks observed .* typed from the binaries' chosen
 	# The names say what each of these branches must be.
