@@ -20,9 +20,16 @@ static bool crosses_lines(u64 addr, unsigned int size)
 	return addr % BRT_LINE_SIZE + size > BRT_LINE_SIZE;
 }
 
+/* How far to step back from @addr so that 8 bytes lie within its line. */
+static unsigned int overhang(u64 addr)
+{
+	return max((int)(addr % BRT_LINE_SIZE + sizeof(u64) - BRT_LINE_SIZE), 0);
+}
+
 /* Every stack takes these for its first use of each block and its first store to each line. */
 u64 brt_load_slow(struct brt_thread *thread, u64 addr, unsigned int size)
 {
+	unsigned int back = overhang(addr);
 	u8 buf[sizeof(u64)] = {};
 	const u8 *bytes;
 
@@ -31,7 +38,7 @@ u64 brt_load_slow(struct brt_thread *thread, u64 addr, unsigned int size)
 		return brt_get_le64(buf);
 	}
 	thread->stop = brt_memory_source(&thread->mem, addr, BRT_READ, &bytes);
-	return thread->stop ? 0 : brt_get_in_line(bytes, addr, size);
+	return thread->stop ? 0 : brt_get_le64(bytes - back) >> 8 * back & brt_size_mask(size);
 }
 
 void brt_store_slow(struct brt_thread *thread, u64 addr, unsigned int size, u64 value)
@@ -46,5 +53,5 @@ void brt_store_slow(struct brt_thread *thread, u64 addr, unsigned int size, u64 
 	}
 	thread->stop = brt_memory_sink(&thread->mem, addr, &bytes);
 	if (!thread->stop)
-		brt_put_in_line(bytes, addr, size, value);
+		brt_put_le(bytes, size, value);
 }

@@ -33,42 +33,22 @@ void brt_write(struct brt_thread *thread, u64 addr, const void *buf, unsigned in
 u64 brt_load_slow(struct brt_thread *thread, u64 addr, unsigned int size);
 void brt_store_slow(struct brt_thread *thread, u64 addr, unsigned int size, u64 value);
 
-/* How far to step back from @addr so that 8 bytes lie within its line. */
-static inline unsigned int brt_overhang(u64 addr)
-{
-	return max((int)(addr % BRT_LINE_SIZE + sizeof(u64) - BRT_LINE_SIZE), 0);
-}
-
-/* @bytes is where the line of @addr has that address. */
-static inline u64 brt_get_in_line(const u8 *bytes, u64 addr, unsigned int size)
-{
-	unsigned int back = brt_overhang(addr);
-
-	return brt_get_le64(bytes - back) >> 8 * back & brt_size_mask(size);
-}
-
-static inline void brt_put_in_line(u8 *bytes, u64 addr, unsigned int size, u64 value)
-{
-	unsigned int back = brt_overhang(addr);
-
-	brt_merge_le64(bytes - back, brt_size_mask(size) << 8 * back, value << 8 * back);
-}
-
 /* Little-endian values of 1 to 8 bytes. */
 static inline u64 brt_load(struct brt_thread *thread, u64 addr, unsigned int size)
 {
-	const u8 *bytes = brt_memory_peek(&thread->mem, addr, size);
+	const u8 *bytes;
 
-	return likely(bytes) ? brt_get_in_line(bytes, addr, size) :
-			       brt_load_slow(thread, addr, size);
+	if (likely(brt_memory_peek(&thread->mem, addr, size, &bytes)))
+		return brt_get_le(bytes, size);
+	return brt_load_slow(thread, addr, size);
 }
 
 static inline void brt_store(struct brt_thread *thread, u64 addr, unsigned int size, u64 value)
 {
-	u8 *bytes = brt_memory_poke(&thread->mem, addr, size);
+	u8 *bytes;
 
-	if (likely(bytes))
-		brt_put_in_line(bytes, addr, size, value);
+	if (likely(brt_memory_poke(&thread->mem, addr, size, &bytes)))
+		brt_put_le(bytes, size, value);
 	else
 		brt_store_slow(thread, addr, size, value);
 }

@@ -18,25 +18,30 @@ struct brt_branch {
 
 /**
  * struct brt_thread - the CPU-neutral part of an interpreted thread
- * @run: Interpret up to and including the next taken branch, describe that
- *	in @branch and return BRT_GO. Otherwise return the reason to stop, with
- *	@ip at the instruction that was not completed.
+ * @run: Interpret, and pass each taken branch to brt_record(), until there is a
+ *	reason to stop. Return that, with @ip at the first instruction not completed.
  * @ip: the next instruction
  * @budget: Work that may still be done. An instruction costs 1, and more if it
  *	is slow to interpret. @run returns BRT_STOP_BUDGET when none is left.
  * @insns: instructions completed
  * @stop: why the current instruction cannot be completed, or BRT_GO
+ * @filter: the branches to keep
+ * @room: how many more to keep
+ * @entries: where they go, from the last place to the first
  * @mem: the thread's memory
  *
  * Each CPU's thread.h embeds this, and has the function that sets it up. It is
  * too large for a kernel stack.
  */
 struct brt_thread {
-	enum brt_stop (*run)(struct brt_thread *thread, struct brt_branch *branch);
+	enum brt_stop (*run)(struct brt_thread *thread);
 	u64 ip;
 	int budget;
 	unsigned int insns;
 	enum brt_stop stop;
+	struct brt_filter filter;
+	unsigned int room;
+	struct brt_branch *entries;
 	struct brt_memory mem;
 };
 
@@ -54,6 +59,18 @@ struct brt_stack {
 
 /* For the CPU's own set-up function. */
 void brt_thread_init(struct brt_thread *thread, struct brt_reader *reader, u64 ip);
+
+/* Return whether the stack has room for more. */
+static inline bool brt_record(struct brt_thread *thread, u64 from, u64 to, unsigned int type)
+{
+	thread->entries[thread->room - 1] = (struct brt_branch){
+		.from = from,
+		.to = to,
+		.type = thread->filter.save_type ? type : PERF_BR_UNKNOWN,
+	};
+	thread->room -= brt_filter_keeps(&thread->filter, type, PERF_BR_PRIV_USER);
+	return thread->room;
+}
 
 /* The work that a stack of @depth entries may cost. */
 static inline int brt_lookahead_budget(unsigned int depth)

@@ -11,7 +11,21 @@ void brt_memory_init(struct brt_memory *mem, struct brt_reader *reader)
 	mem->nr_written = 0;
 	mem->nr_spans = 0;
 	mem->blocks[0] = (struct brt_block){ .number = ~0ULL };
+	__builtin_memset(mem->seen, 0, sizeof(mem->seen));
+	__builtin_memset(mem->seen_twice, 0, sizeof(mem->seen_twice));
 	__builtin_memset(mem->slots, 0, sizeof(mem->slots));
+}
+
+/* Give @block its @data. Return false if no other block can have the same. */
+static bool set_data(struct brt_memory *mem, struct brt_block *block, const u8 *data)
+{
+	unsigned int hash = (unsigned long)data / BRT_BLOCK_SIZE % BRT_DATA_HASHES;
+	u64 bit = (u64)(data != block->data) << hash % 64;
+
+	block->data = data;
+	mem->seen_twice[hash / 64] |= mem->seen[hash / 64] & bit;
+	mem->seen[hash / 64] |= bit;
+	return mem->seen_twice[hash / 64] >> hash % 64 & 1;
 }
 
 /*
@@ -64,8 +78,7 @@ static enum brt_stop map_block(struct brt_memory *mem, struct brt_block *block,
 	data = mem->reader->map(mem->reader, block->number << BRT_BLOCK_SHIFT, access);
 	if (!data)
 		return BRT_STOP_MEMORY;
-	block->data = data;
-	if (is_aliased(mem, block, access))
+	if (unlikely(set_data(mem, block, data)) && is_aliased(mem, block, access))
 		return BRT_STOP_MEMORY;
 	if (access == BRT_WRITE)
 		mem->written[mem->nr_written++] = block - mem->blocks;

@@ -16,6 +16,7 @@
 #define BRT_MAX_LINES	512
 #define BRT_BLOCK_SLOTS 512
 #define BRT_MAX_SPANS	4
+#define BRT_DATA_HASHES 512
 
 struct brt_block {
 	u64 number; /* address >> BRT_BLOCK_SHIFT */
@@ -38,6 +39,9 @@ struct brt_memory {
 	unsigned int nr_written;
 	unsigned int nr_spans;
 	struct brt_span spans[BRT_MAX_SPANS];
+	/* By a hash of brt_block.data: it is that of one block at least, and of two. */
+	u64 seen[BRT_DATA_HASHES / 64];
+	u64 seen_twice[BRT_DATA_HASHES / 64];
 	/* A hash table of indices into blocks[], in which entry 0 matches no address. */
 	u8 slots[BRT_BLOCK_SLOTS];
 	struct brt_block blocks[BRT_MAX_BLOCKS + 1];
@@ -45,7 +49,8 @@ struct brt_memory {
 	u8 written[BRT_MAX_BLOCKS];
 	/* For each block's stored lines, the index into lines[]. */
 	u16 line_index[BRT_MAX_BLOCKS + 1][BRT_BLOCK_LINES];
-	u8 lines[BRT_MAX_LINES][BRT_LINE_SIZE];
+	/* The spare line lets an access at the end of the last one touch 8 bytes. */
+	u8 lines[BRT_MAX_LINES + 1][BRT_LINE_SIZE] __aligned(BRT_LINE_SIZE);
 };
 
 void brt_memory_init(struct brt_memory *mem, struct brt_reader *reader);
@@ -89,34 +94,55 @@ static inline unsigned int brt_line_of(u64 addr)
 	return (addr >> BRT_LINE_SHIFT) % BRT_BLOCK_LINES;
 }
 
-/*
- * The fast paths. Each returns the @size bytes at @addr in place if they lie
- * in one line that is at hand, and NULL if a call above is needed.
- */
-static inline const u8 *brt_memory_peek(const struct brt_memory *mem, u64 addr, unsigned int size)
+/* brt_memory_block() for code, without a call if the block is at hand. */
+static inline enum brt_stop brt_memory_code(struct brt_memory *mem, u64 addr,
+					    struct brt_block **block)
 {
-	unsigned int index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
+	*block = &mem->blocks[mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)]];
+	if ((*block)->number == addr >> BRT_BLOCK_SHIFT && ((*block)->access & BRT_EXEC))
+		return BRT_GO;
+	return brt_memory_block(mem, addr, BRT_EXEC, block);
+}
+
+/* Whether an access of @size bytes stays in its line, and one of 8 bytes in its block. */
+static inline bool brt_is_simple(u64 addr, unsigned int size)
+{
+	return addr % BRT_LINE_SIZE + size <= BRT_LINE_SIZE &&
+	       addr % BRT_BLOCK_SIZE <= BRT_BLOCK_SIZE - sizeof(u64);
+}
+
+/*
+ * The fast paths, for up to 8 bytes. Each finds them in place, with 8 bytes that
+ * may be touched, or returns false if a call above is needed.
+ */
+static inline bool brt_memory_peek(const struct brt_memory *mem, u64 addr, unsigned int size,
+				   const u8 **bytes)
+{
+	size_t index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
 	const struct brt_block *block = &mem->blocks[index];
 	unsigned int line = brt_line_of(addr);
 
 	if (unlikely(block->number != addr >> BRT_BLOCK_SHIFT || !(block->access & BRT_READ) ||
-		     addr % BRT_LINE_SIZE + size > BRT_LINE_SIZE))
-		return NULL;
+		     !brt_is_simple(addr, size)))
+		return false;
 	if (block->stored >> line & 1)
-		return mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
-	return block->data + addr % BRT_BLOCK_SIZE;
+		*bytes = mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
+	else
+		*bytes = block->data + addr % BRT_BLOCK_SIZE;
+	return true;
 }
 
-static inline u8 *brt_memory_poke(struct brt_memory *mem, u64 addr, unsigned int size)
+static inline bool brt_memory_poke(struct brt_memory *mem, u64 addr, unsigned int size, u8 **bytes)
 {
-	unsigned int index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
+	size_t index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
 	const struct brt_block *block = &mem->blocks[index];
 	unsigned int line = brt_line_of(addr);
 
 	if (unlikely(block->number != addr >> BRT_BLOCK_SHIFT || !(block->stored >> line & 1) ||
 		     addr % BRT_LINE_SIZE + size > BRT_LINE_SIZE))
-		return NULL;
-	return mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
+		return false;
+	*bytes = mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
+	return true;
 }
 
 #endif /* BRTYPE_LIB_MEMORY_H */

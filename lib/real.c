@@ -14,18 +14,11 @@ static struct brt_real normalized(bool negative, u128 sig, int exp)
 
 	if (!sig)
 		return special(BRT_ZERO, negative);
-	shift = sig >> 64 ? __builtin_clzll(sig >> 64) : 64 + __builtin_clzll(sig);
+	shift = brt_leading_zeros_wide(sig);
 	return (struct brt_real){ .sig = sig << shift,
 				  .exp = exp - (int)shift,
 				  .class = BRT_FINITE,
 				  .negative = negative };
-}
-
-static u128 shift_right_sticky(u128 sig, unsigned int count)
-{
-	if (count >= 128)
-		return sig != 0;
-	return sig >> count | (sig >> count << count != sig);
 }
 
 static int max_exp(struct brt_format format)
@@ -95,7 +88,7 @@ static bool rounds_away(const struct brt_fenv *env, bool negative, bool odd, u12
 static struct brt_real keep_bits(struct brt_fenv *env, struct brt_real x, int bits)
 {
 	u128 kept = bits > 0 ? x.sig >> (128 - bits) : 0;
-	u128 rest = bits > 0 ? x.sig << bits : shift_right_sticky(x.sig, -bits);
+	u128 rest = bits > 0 ? x.sig << bits : brt_shift_right_sticky(x.sig, -bits);
 
 	if (rest)
 		env->events |= BRT_FE_INEXACT;
@@ -221,7 +214,7 @@ struct brt_real brt_real_add(struct brt_fenv *env, struct brt_real a, struct brt
 		return large;
 
 	/* One bit of room for the carry. */
-	addend = shift_right_sticky(small.sig, large.exp - small.exp + 1);
+	addend = brt_shift_right_sticky(small.sig, large.exp - small.exp + 1);
 	return normalized(large.negative, (large.sig >> 1) + (opposite ? -addend : addend),
 			  large.exp + 1);
 }

@@ -18,6 +18,20 @@ static inline u128 brt_mul_signed(s64 a, s64 b)
 	return (__int128)a * b;
 }
 
+/* @value is not 0. */
+static inline unsigned int brt_leading_zeros_wide(u128 value)
+{
+	return value >> 64 ? __builtin_clzll(value >> 64) : 64 + __builtin_clzll(value);
+}
+
+/* Bit 0 of the result is set if any bit was lost. */
+static inline u128 brt_shift_right_sticky(u128 value, unsigned int count)
+{
+	if (count >= 128)
+		return value != 0;
+	return value >> count | (value >> count << count != value);
+}
+
 /* The quotient must fit: the high half of @dividend is below @divisor. */
 u64 brt_div_wide(u128 dividend, u64 divisor, u64 *remainder);
 

@@ -78,9 +78,9 @@ static enum brt_stop check_arrival(struct arm64_thread *t, u64 pc)
 	return reader->is_guarded(reader, pc) ? BRT_STOP_EXCEPTION : BRT_GO;
 }
 
-static enum brt_stop run(struct brt_thread *thread, struct brt_branch *branch)
+static enum brt_stop run_to_branch(struct arm64_thread *t)
 {
-	struct arm64_thread *t = container_of(thread, struct arm64_thread, base);
+	struct brt_thread *thread = &t->base;
 	enum brt_stop stop = check_arrival(t, thread->ip);
 	const struct arm64_op *op;
 	u32 word;
@@ -111,10 +111,20 @@ static enum brt_stop run(struct brt_thread *thread, struct brt_branch *branch)
 		if (stop)
 			return stop;
 	}
-	*branch = (struct brt_branch){ .from = thread->ip, .to = t->regs.pc, .type = op->type };
+	stop = brt_record(thread, thread->ip, t->regs.pc, op->type) ? BRT_GO : BRT_STOP_FULL;
 	thread->ip = t->regs.pc;
 	thread->insns++;
-	return BRT_GO;
+	return stop;
+}
+
+static enum brt_stop run(struct brt_thread *thread)
+{
+	enum brt_stop stop;
+
+	do {
+		stop = run_to_branch(container_of(thread, struct arm64_thread, base));
+	} while (!stop);
+	return stop;
 }
 
 void arm64_read_vectors(struct arm64_thread *t)

@@ -3,18 +3,6 @@
 #include "arch/x86/exec/flags.h"
 #include "lib/wide.h"
 
-/* In the order of their encoding. */
-enum {
-	ALU_ADD,
-	ALU_OR,
-	ALU_ADC,
-	ALU_SBB,
-	ALU_AND,
-	ALU_SUB,
-	ALU_XOR,
-	ALU_CMP,
-};
-
 static void add(struct x86_thread *t, const struct x86_op *op)
 {
 	u64 a = x86_dst(t, op), b = x86_src(t, op);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/x86/exec/cpu.h"
 #include "arch/x86/exec/form.h"
+#include "arch/x86/exec/quick.h"
 
 #define LEAF_FEATURES	   1
 #define LEAF_MORE_FEATURES 7
@@ -103,6 +104,6 @@ void x86_cpu_probe(struct x86_cpu *cpu)
 		cpu->xstate_offset[i] = cpu->xstates & BIT(i) ? read_leaf(LEAF_XSTATE, i).ebx : 0;
 
 	x86_aes_init(cpu);
-	x86_head_tables_init(&cpu->heads);
+	x86_quick_init(cpu);
 	x86_index_forms(cpu);
 }

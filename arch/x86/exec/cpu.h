@@ -3,7 +3,7 @@
 #ifndef BRTYPE_ARCH_X86_EXEC_CPU_H
 #define BRTYPE_ARCH_X86_EXEC_CPU_H
 
-#include "arch/x86/exec/head.h"
+#include "lib/base.h"
 
 enum x86_isa {
 	X86_ISA_BASE,
@@ -43,6 +43,16 @@ enum x86_xstate {
 #define X86_NR_OPCODES (4 * 256) /* in all the maps that have models */
 #define X86_MAX_FORMS  1536
 
+enum x86_quick_branch {
+	X86_QUICK_JUMP_IF,
+	X86_QUICK_JUMP,
+	X86_QUICK_CALL,
+	X86_QUICK_RETURN,
+	X86_QUICK_JUMP_INDIRECT,
+	X86_QUICK_CALL_INDIRECT,
+	X86_QUICK_BRANCHES,
+};
+
 struct x86_form;
 
 /**
@@ -51,8 +61,8 @@ struct x86_form;
  * @xstates: the enabled components among enum x86_xstate, as a mask for XSAVE.
  *	It is 0 if the CPU has only FXSAVE.
  * @xstate_offset: each component's place in a standard-format image
+ * @quick_types: the classifier's type for each enum x86_quick_branch
  * @aes_boxes: AES's S-box and its inverse
- * @heads: for x86_head_key()
  * @first_form: for each opcode, where its forms start in @forms; they end at the next one's
  * @forms: the modelled instructions that this CPU has, by opcode
  */
@@ -60,8 +70,8 @@ struct x86_cpu {
 	u32 isa;
 	u32 xstates;
 	u16 xstate_offset[X86_XSTATE_NR];
+	u8 quick_types[X86_QUICK_BRANCHES];
 	u8 aes_boxes[2][256];
-	struct x86_head_tables heads;
 	u16 first_form[X86_NR_OPCODES + 1];
 	const struct x86_form *forms[X86_MAX_FORMS];
 };

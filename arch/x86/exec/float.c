@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/x86/exec/float.h"
 
-#define MXCSR_DAZ	     BIT(6)
-#define MXCSR_MASKS_SHIFT    7
-#define MXCSR_ROUNDING_SHIFT 13
-#define MXCSR_FTZ	     BIT(15)
-
 u32 x86_float_exceptions(struct x86_thread *t, const struct x86_float *f, u32 masked)
 {
 	unsigned int events = f->env.events;

@@ -15,6 +15,11 @@
 #define FP_INEXACT    BIT(5)
 #define FP_EXCEPTIONS 0x3f
 
+#define MXCSR_DAZ	     BIT(6)
+#define MXCSR_MASKS_SHIFT    7
+#define MXCSR_ROUNDING_SHIFT 13
+#define MXCSR_FTZ	     BIT(15)
+
 /* The work of one element; a division or a root costs several times that. */
 #define FLOAT_WORK	2
 #define SLOW_FLOAT_WORK 6
@@ -58,6 +63,23 @@ u32 x86_order_flags(enum x86_order order);
 
 /* An integer that does not fit becomes the most negative one, or the largest if unsigned. */
 u64 x86_float_to_integer(struct x86_float *f, struct brt_real x, unsigned int size, bool is_signed);
+
+/* To nearest, and with no trap for it. */
+static inline bool x86_rounds_as_usual(u32 mxcsr)
+{
+	return !(mxcsr >> MXCSR_ROUNDING_SHIFT & 3) && (mxcsr >> MXCSR_MASKS_SHIFT & FP_INEXACT);
+}
+
+/*
+ * Which operands of a fused multiply-add are the two factors and the addend. The
+ * opcode's high digit, from 9, gives the order: 132, 213 or 231.
+ */
+static inline const u8 *x86_fused_order(unsigned int opcode)
+{
+	static const u8 orders[3][3] = { { 0, 2, 1 }, { 1, 0, 2 }, { 1, 2, 0 } };
+
+	return orders[(opcode >> 4) - 9];
+}
 
 /* Elements that are masked off raise no exception. */
 #define for_each_active_lane(i, v) \

@@ -124,10 +124,8 @@ static struct brt_real fuse(struct x86_lanes *v, struct x86_float *f, unsigned i
 
 static void multiply_add(struct x86_lanes *v)
 {
-	/* The opcode's high digit, from 9, is the order of the operands: 132, 213 or 231. */
-	static const u8 orders[3][3] = { { 0, 2, 1 }, { 1, 0, 2 }, { 1, 2, 0 } };
 	const union x86_vector *operands[] = { v->d, v->a, v->b };
-	const u8 *order = orders[(v->insn->opcode >> 4) - 9];
+	const u8 *order = x86_fused_order(v->insn->opcode);
 	unsigned int i, n;
 
 	for_each_active_lane(i, v) {

@@ -45,13 +45,11 @@ static inline void load_part(struct x86_thread *t, void *to, enum x86_xstate com
 		__builtin_memset(to, 0, size);
 }
 
-bool x86_fpu_fetch(struct x86_thread *t)
+bool x86_fpu_load(struct x86_thread *t)
 {
 	struct brt_reader *reader = t->base.mem.reader;
 	struct x86_fpu *fpu = &t->fpu;
 
-	if (likely(fpu->image))
-		return true;
 	fpu->image = reader->vector_state(reader);
 	if (!fpu->image) {
 		brt_end(&t->base, BRT_STOP_MODE);
@@ -70,23 +68,19 @@ bool x86_fpu_fetch(struct x86_thread *t)
 	return true;
 }
 
-union x86_vector *x86_vector(struct x86_thread *t, unsigned int number)
+void x86_load_vector(struct x86_thread *t, unsigned int number)
 {
 	union x86_vector *vector = &t->fpu.vectors[number];
-
-	if (likely(t->fpu.loaded & BIT(number)))
-		return vector;
 
 	t->fpu.loaded |= BIT(number);
 	if (number >= NR_LOW_VECTORS) {
 		load_part(t, vector, X86_XSTATE_ZMM_16, (number - NR_LOW_VECTORS) * ZMM_SIZE,
 			  ZMM_SIZE);
-		return vector;
+		return;
 	}
 	load_part(t, vector->b, X86_XSTATE_SSE, number * XMM_SIZE, XMM_SIZE);
 	load_part(t, vector->b + XMM_SIZE, X86_XSTATE_YMM, number * XMM_SIZE, XMM_SIZE);
 	load_part(t, vector->b + YMM_SIZE, X86_XSTATE_ZMM_HIGH, number * YMM_SIZE, YMM_SIZE);
-	return vector;
 }
 
 void x86_zero_upper(struct x86_thread *t)

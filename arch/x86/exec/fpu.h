@@ -67,10 +67,9 @@ struct x86_fpu {
 
 struct x86_thread;
 
-/* Return false, with the stack ended, if the reader cannot give the registers. */
-bool x86_fpu_fetch(struct x86_thread *t);
-
-union x86_vector *x86_vector(struct x86_thread *t, unsigned int number);
+/* For the first use: see x86_fpu_fetch() and x86_vector(). */
+bool x86_fpu_load(struct x86_thread *t);
+void x86_load_vector(struct x86_thread *t, unsigned int number);
 
 /* Clear the first 16 vectors above their low 128 bits. */
 void x86_zero_upper(struct x86_thread *t);

@@ -27,6 +27,19 @@ X86_CHECK_SLOT(X86_TERM_NONE, zero);
 X86_CHECK_SLOT(X86_SLOT_ONE, one);
 X86_CHECK_SLOT(X86_SLOT_IMM, imm);
 
+/* In the order of their encoding, but for the last. From ALU_CMP up, only flags change. */
+enum x86_alu {
+	ALU_ADD,
+	ALU_OR,
+	ALU_ADC,
+	ALU_SBB,
+	ALU_AND,
+	ALU_SUB,
+	ALU_XOR,
+	ALU_CMP,
+	ALU_TEST,
+};
+
 static inline bool x86_has_memory(const struct x86_insn *insn)
 {
 	return insn->flags & X86_INSN_MEMORY;
@@ -122,6 +135,31 @@ static inline u64 x86_pop(struct x86_thread *t)
 
 	t->regs.gpr[X86_RSP] += sizeof(value);
 	return value;
+}
+
+/* Go on to @next, unless the current instruction has ended the stack. */
+static inline void x86_complete(struct x86_thread *t, u64 next)
+{
+	if (likely(!t->base.stop)) {
+		t->base.ip = next;
+		t->base.insns++;
+	}
+}
+
+/*
+ * A branch to an address that is not canonical faults instead of being taken,
+ * and how many bits count depends on the paging mode. Code that can be fetched
+ * settles it, and keeps kernel addresses out of the stack too.
+ */
+static inline void x86_complete_branch(struct x86_thread *t, u64 to, unsigned int type)
+{
+	u64 from = t->base.ip;
+
+	if (unlikely(to >> 47) && !t->base.stop)
+		t->base.stop = brt_memory_block(&t->base.mem, to, BRT_EXEC, &t->code);
+	x86_complete(t, to);
+	if (likely(!t->base.stop) && !brt_record(&t->base, from, to, type))
+		t->base.stop = BRT_STOP_FULL;
 }
 
 #endif /* BRTYPE_ARCH_X86_EXEC_OP_H */

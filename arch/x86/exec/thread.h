@@ -35,7 +35,9 @@ typedef void x86_exec_fn(struct x86_thread *t, const struct x86_op *op);
 
 /**
  * struct x86_op - an instruction that is decoded and bound to its model
- * @key: the bytes of its head, as head.h packs them
+ * @ip: its address
+ * @imm: its immediate
+ * @disp: its displacement, scaled
  * @insn: its fields
  * @exec: its model
  * @form: its line of the tables
@@ -47,7 +49,9 @@ typedef void x86_exec_fn(struct x86_thread *t, const struct x86_op *op);
  * @type: PERF_BR_*
  */
 struct x86_op {
-	u64 key;
+	u64 ip;
+	s64 imm;
+	s32 disp;
 	struct x86_insn insn;
 	x86_exec_fn *exec;
 	const struct x86_form *form;
@@ -59,7 +63,7 @@ struct x86_op {
 	u8 type;
 } __aligned(64);
 
-#define X86_OP_CACHE_BITS 11
+#define X86_CACHED_OPS 256
 
 /**
  * struct x86_thread - the state of one look-ahead
@@ -68,15 +72,15 @@ struct x86_op {
  * @one: the count of a shift by 1
  * @imm: the current instruction's immediate, so that it reads like a register
  * @disp: its displacement
+ * @pending: what the status flags follow from, while pending.h keeps them
  * @undefined: the flags that the manual leaves undefined at this point
  * @taken: the current instruction has branched
  * @cpu: the CPU
  * @code: the block that the ip was last in
+ * @cached: a bit for each of @ops that this look-ahead has filled
  * @fpu: the vector and floating-point registers
  * @base: the CPU-neutral part
- * @ops: Decoded instructions, by their heads. Programs use the same few
- *	thousand heads at all addresses, so this stays warm whichever code a tick
- *	falls in, and needs no invalidation.
+ * @ops: what the quick path has declined, by address, so that a loop is decoded once
  */
 struct x86_thread {
 	struct x86_regs regs;
@@ -84,18 +88,24 @@ struct x86_thread {
 	u64 one;
 	u64 imm;
 	u64 disp;
+	struct {
+		u64 result;
+		u64 carries;
+		unsigned int size;
+	} pending;
 	u32 undefined;
 	bool taken;
 	const struct x86_cpu *cpu;
 	struct brt_block *code;
+	u64 cached[X86_CACHED_OPS / 64];
 	struct x86_fpu fpu;
 	struct brt_thread base;
-	struct x86_op ops[1 << X86_OP_CACHE_BITS];
+	struct x86_op ops[X86_CACHED_OPS];
 };
 
 /**
  * x86_thread_init() - prepare a thread for brt_lookahead(&thread->base, ...)
- * @thread: zeroed before its first use; it may be used again for any other thread
+ * @thread: it may be used again for any other thread
  * @cpu: from x86_cpu_probe()
  * @regs: the user registers of a thread that is in 64-bit mode and not in a system call
  * @reader: its vector_state() returns a standard-format XSAVE image that holds
@@ -103,5 +113,18 @@ struct x86_thread {
  */
 void x86_thread_init(struct x86_thread *thread, const struct x86_cpu *cpu,
 		     const struct x86_regs *regs, struct brt_reader *reader);
+
+/* Return false, with the stack ended, if the reader cannot give the vector registers. */
+static inline bool x86_fpu_fetch(struct x86_thread *t)
+{
+	return likely(t->fpu.image) || x86_fpu_load(t);
+}
+
+static inline union x86_vector *x86_vector(struct x86_thread *t, unsigned int number)
+{
+	if (unlikely(!(t->fpu.loaded & BIT(number))))
+		x86_load_vector(t, number);
+	return &t->fpu.vectors[number];
+}
 
 #endif /* BRTYPE_ARCH_X86_EXEC_THREAD_H */

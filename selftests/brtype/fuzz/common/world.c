@@ -163,7 +163,7 @@ static void run(void *state, const u8 *input, struct outcome *outcome)
 	release(&space);
 }
 
-/* Decoding is charged, so a warm cache may take a stack further on the same budget. */
+/* Decoding is charged, so on arm64 a warm cache may take a stack further on the same budget. */
 static void check_same(const struct outcome *a, const struct outcome *b)
 {
 	for (unsigned int i = 1; i <= min(a->stack.nr, b->stack.nr); i++) {

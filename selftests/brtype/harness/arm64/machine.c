@@ -192,16 +192,13 @@ enum brt_stop machine_interpret(const struct machine_state *state, unsigned int 
 	static struct brt_reader reader = { .map = map,
 					    .vector_state = vector_state,
 					    .is_guarded = is_guarded };
-	struct brt_thread *thread = &machine.thread.base;
-	enum brt_stop stop = BRT_GO;
-	struct brt_branch branch;
+	static const struct brt_filter all = { .types = 0xffff, .levels = 0xff };
+	static struct brt_stack stack;
 
 	start = state;
 	arm64_thread_init(&machine.thread, &machine.cpu, &state->regs, &reader);
-	thread->budget = brt_lookahead_budget(1);
-	while (!stop && branches--)
-		stop = thread->run(thread, &branch);
-	return stop;
+	brt_lookahead(&machine.thread.base, &all, branches, &stack);
+	return stack.stop == BRT_STOP_FULL ? BRT_GO : stack.stop;
 }
 
 void machine_run(const struct machine_state *state)

@@ -62,6 +62,12 @@ static const struct program {
 	  BRT_STOP_MEMORY, "" },
 	{ "code that changes the next jump", "c6 05 01 00 00 00 10 eb 00", ANY, 1, BRT_STOP_FULL,
 	  "7>19 UNCOND " },
+	{ "a loop that changes its rol to ror",
+	  "b1 02 b0 40 d0 c0 c6 05 f8 ff ff ff c8 e2 f5 3c 40 74 00", ANY, 2, BRT_STOP_FULL,
+	  "11>13 COND d>4 COND " },
+	{ "an inc of a block's last four bytes", "ff 44 24 fc 75 00", ANY, 1, BRT_STOP_FULL,
+	  "4>6 COND " },
+	{ "jo after a long shift", "c1 e0 02 70 00", ANY, 32, BRT_STOP_UNDEFINED, "" },
 	{ "an endless rep stos", "48 ff c9 f3 aa", ANY, 32, BRT_STOP_STORES, "" },
 	/* The byte at 0x50000 in the data is 1 before, and a jump tests it after. */
 	{ "a long memset",

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "arch/x86/classify.h"
+#include "arch/x86/exec/cursor.h"
 #include "arch/x86/exec/flags.h"
 #include "selftests/brtype/harness/hex.h"
 #include "selftests/brtype/harness/random.h"
@@ -209,14 +210,15 @@ static void write_code(u64 ip, const u8 *code, size_t len)
 
 static void run_case(struct tally *tally, const u8 *code, const struct x86_op *op, u64 ip)
 {
-	struct brt_branch branch;
+	static const struct brt_filter all = { .types = 0xffff, .levels = 0xff };
+	static struct brt_stack stack;
 	enum brt_stop stop;
 
 	write_code(ip, code, op->insn.len);
 	prepare(op, ip);
 	x86_thread_init(&model, &cpu, &machine.regs, &reader);
-	model.base.budget = brt_lookahead_budget(1);
-	stop = model.base.run(&model.base, &branch);
+	brt_lookahead(&model.base, &all, 1, &stack);
+	stop = stack.stop;
 
 	if (model.base.insns) {
 		tally->compared++;
@@ -241,7 +243,8 @@ static void test_opcode(unsigned int opcode, unsigned int cases, struct tally *t
 	unsigned int nr = cpu.first_form[opcode + 1] - cpu.first_form[opcode], open = nr;
 
 	for (u64 tries = (u64)TRIES_PER_CASE * cases; open && tries; tries--) {
-		u64 ip = (u64)block(CODE_2) + random_below(128) - 96;
+		/* At the end of a block, the quick path leaves every instruction to its model. */
+		u64 ip = (u64)block(CODE_2) + random_below(2 * X86_QUICK_WINDOW) - X86_QUICK_WINDOW;
 		u8 code[2 * X86_DECODE_WINDOW] = {};
 		struct x86_op op;
 		unsigned int i = 0;

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The quick path against the models, which models.c holds to the CPU. Random
+ * sequences run once in place, and once from the store buffer, where the quick
+ * path does not go. So flags pass between instructions in every combination.
+ *
+ * Usage: quick [CASES]
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "arch/x86/exec/flags.h"
+#include "arch/x86/exec/quick_opcodes.h"
+#include "selftests/brtype/harness/hex.h"
+#include "selftests/brtype/harness/random.h"
+#include "selftests/brtype/harness/values.h"
+#include "selftests/brtype/harness/x86/generate.h"
+#include "tools/ktap/ktap.h"
+
+#define DEFAULT_CASES 1000000
+#define CASES_A_STATE 8
+#define MAX_INSNS     4
+#define CODE	      0x400000
+#define INT3	      0xcc
+
+static const u16 vector_opcodes[] = { 0x110, 0x111, 0x114, 0x128, 0x129, 0x12e, 0x12f, 0x154,
+				      0x157, 0x158, 0x159, 0x15c, 0x16c, 0x16e, 0x16f, 0x17e,
+				      0x17f, 0x1d6, 0x1ef, 0x299, 0x29b, 0x29d, 0x29f, 0x2a9,
+				      0x2ab, 0x2ad, 0x2af, 0x2b9, 0x2bb, 0x2bd, 0x2bf, 0x11e };
+
+/* These leave flags undefined: imul, bt and bsf. */
+static const u16 other_opcodes[] = { 0x1af, 0x1a3, 0x1bc };
+
+static const struct brt_filter all = { .types = 0xffff, .levels = 0xff, .save_type = true };
+
+static struct x86_cpu cpu;
+static struct machine machine;
+static u8 code[BRT_BLOCK_SIZE];
+static u64 data[1 << 17];
+
+static struct run {
+	struct x86_thread thread;
+	struct brt_stack stack;
+} quick, model;
+
+/* Nearly every address has memory, and some of it is read-only. */
+static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access)
+{
+	u64 hash = (addr + 1) * 0x9e3779b97f4a7c15 >> 32;
+
+	if (addr == CODE)
+		return code;
+	if (hash % 32 < (access == BRT_WRITE ? 2 : 1))
+		return NULL;
+	return (const u8 *)&data[hash % (ARRAY_SIZE(data) - BRT_BLOCK_SIZE / sizeof(u64))];
+}
+
+static const void *vector_state(struct brt_reader *reader)
+{
+	return machine.image;
+}
+
+static unsigned int random_opcode(void)
+{
+	unsigned int opcode, kind = 1 + random_below(QUICK_NOP);
+
+	if (kind >= QUICK_FIRST_PREFIX && kind < QUICK_FIRST_WITH_MODRM)
+		return vector_opcodes[random_below(ARRAY_SIZE(vector_opcodes))];
+	if (!random_below(32))
+		return other_opcodes[random_below(ARRAY_SIZE(other_opcodes))];
+	do
+		opcode = random_below(ARRAY_SIZE(x86_quick_opcodes));
+	while (x86_quick_opcodes[opcode].kind != kind);
+	return opcode;
+}
+
+/* Most of them have a model. Return the length. */
+static unsigned int put_instruction(u8 *to)
+{
+	unsigned int opcode = random_opcode();
+	u8 bytes[2 * X86_DECODE_WINDOW] = { 0x64 };
+	struct x86_op op = {};
+
+	do
+		random_encoding(bytes + !random_below(16), opcode);
+	while (!x86_decode(bytes, true, &op.insn) || (!x86_bind(&cpu, &op) && random_below(32)));
+	memcpy(to, bytes, op.insn.len);
+	return op.insn.len;
+}
+
+static void look_ahead(struct run *run)
+{
+	static struct brt_reader reader = { .map = map, .vector_state = vector_state };
+
+	x86_thread_init(&run->thread, &cpu, &machine.regs, &reader);
+	if (run == &model)
+		brt_memory_write(&run->thread.base.mem, CODE, code, 1);
+	brt_lookahead(&run->thread.base, &all, 1, &run->stack);
+}
+
+/* Whether @b sees the same in each line that @a has stored to. */
+static bool sees_stores(struct brt_memory *a, struct brt_memory *b)
+{
+	for (unsigned int i = 0; i < a->nr_written; i++) {
+		const struct brt_block *block = &a->blocks[a->written[i]];
+
+		for (u64 lines = block->stored; lines; lines &= lines - 1) {
+			u64 addr = block->number * BRT_BLOCK_SIZE +
+				   __builtin_ctzll(lines) * BRT_LINE_SIZE;
+			u8 ours[BRT_LINE_SIZE], theirs[BRT_LINE_SIZE];
+
+			if (brt_memory_read(a, addr, ours, sizeof(ours), BRT_READ) ||
+			    brt_memory_read(b, addr, theirs, sizeof(theirs), BRT_READ) ||
+			    memcmp(ours, theirs, sizeof(ours)))
+				return false;
+		}
+	}
+	return true;
+}
+
+static const char *vector_difference(struct x86_thread *a, struct x86_thread *b)
+{
+	if (!a->fpu.image && !b->fpu.image)
+		return NULL;
+	x86_fpu_fetch(a);
+	x86_fpu_fetch(b);
+	for (unsigned int i = 0; i < X86_NR_VECTORS; i++)
+		if (memcmp(x86_vector(a, i), x86_vector(b, i), ZMM_SIZE))
+			return "a vector";
+	return a->fpu.mxcsr != b->fpu.mxcsr ? "MXCSR" : NULL;
+}
+
+/* An instruction that was not completed may have left anything. */
+static bool is_complete(const struct run *run, u64 end)
+{
+	return run->stack.stop == BRT_STOP_FULL || run->thread.base.ip == end;
+}
+
+static const char *difference(u64 end)
+{
+	const struct brt_branch *x = quick.stack.entries, *y = model.stack.entries;
+	struct x86_thread *a = &quick.thread, *b = &model.thread;
+
+	if (a->base.ip != b->base.ip || a->base.insns != b->base.insns)
+		return "the end";
+	/* The quick path touches the operand first, so of two reasons it may name the other. */
+	if (quick.stack.stop != model.stack.stop && model.stack.stop != BRT_STOP_UNMODELLED &&
+	    (quick.stack.stop != BRT_STOP_MEMORY || model.stack.stop != BRT_STOP_UNDEFINED))
+		return "the reason to stop";
+	if (quick.stack.nr != model.stack.nr ||
+	    (quick.stack.nr && (x->from != y->from || x->to != y->to || x->type != y->type)))
+		return "the entry";
+	if (!is_complete(&quick, end))
+		return NULL;
+	if (memcmp(a->regs.gpr, b->regs.gpr, sizeof(a->regs.gpr)))
+		return "a register";
+	if (a->undefined != b->undefined || ((a->regs.flags ^ b->regs.flags) & ~(u64)a->undefined))
+		return "a flag";
+	if (!sees_stores(&a->base.mem, &b->base.mem) || !sees_stores(&b->base.mem, &a->base.mem))
+		return "memory";
+	return vector_difference(a, b);
+}
+
+int main(int argc, char **argv)
+{
+	unsigned long cases = argc > 1 ? strtoul(argv[1], NULL, 0) : DEFAULT_CASES;
+	unsigned long wrong = 0, quicker = 0;
+
+	x86_cpu_probe(&cpu);
+	random_elements(data, sizeof(data), sizeof(double), true);
+	ktap_begin(2);
+	for (unsigned long i = 0; i < cases; i++) {
+		unsigned int len = 0;
+		const char *what;
+
+		if (i % CASES_A_STATE == 0)
+			random_machine(&machine, &cpu, sizeof(double), true);
+		machine.regs.ip = CODE;
+		machine.regs.fs_base = random_u64();
+		for (int n = 1 + random_below(MAX_INSNS); n; n--)
+			len += put_instruction(code + len);
+		code[len] = INT3;
+
+		look_ahead(&quick);
+		look_ahead(&model);
+		quicker += quick.thread.base.budget > model.thread.base.budget &&
+			   is_complete(&quick, CODE + len);
+		what = difference(CODE + len);
+		if (what && wrong++ < 10)
+			ktap_diag("%s differs (%s, %s): %s", what, brt_stop_name(quick.stack.stop),
+				  brt_stop_name(model.stack.stop), hex_bytes(code, len));
+	}
+	ktap_diag("%lu of %lu sequences were completed with the quick path's help", quicker, cases);
+	ktap_result(!wrong, "the quick path agrees with the models");
+	ktap_result(quicker > cases / 4, "and it was used");
+	return ktap_end();
+}
