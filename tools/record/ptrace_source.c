@@ -18,6 +18,9 @@ static struct {
 	struct brt_filter filter;
 	const struct recording_plan *plan;
 	struct sink *sink;
+	bool has_sample; /* that is not yet written */
+	struct writer_sample sample;
+	struct brt_stack stack;
 } state;
 
 static struct writer_id id_of(const struct traced_thread *thread)
@@ -81,32 +84,44 @@ static void announce_code(struct traced_thread *thread, struct writer_id id, u64
 
 static bool take_sample(struct tracer *tracer, struct traced_thread *thread)
 {
-	static struct perf_branch_entry entries[BRTYPE_DEPTH_MAX];
-	static struct brt_stack stack;
-	struct writer_sample sample = {
-		.header.misc = PERF_RECORD_MISC_USER,
-		.ip = tracer->cpu->ip(),
-		.id = id_of(thread),
-		.period = state.plan->attr.sample_period,
-	};
-	unsigned int i;
+	struct brt_stack *stack = &state.stack;
+	struct writer_id id = id_of(thread);
+	u64 ip = tracer->cpu->ip();
 
-	if (tracer__look_ahead(tracer, thread, &state.filter, state.plan->depth, &stack)) {
+	if (tracer__look_ahead(tracer, thread, &state.filter, state.plan->depth, stack)) {
 		state.sink->lost++;
-		writer__lost_samples(&state.sink->writer, sample.id, 1);
+		writer__lost_samples(&state.sink->writer, id, 1);
 		return true;
 	}
-	announce_code(thread, sample.id, sample.ip, stack.nr ? stack.entries[0].to : sample.ip);
-	for (i = 0; i < stack.nr; i++)
+	announce_code(thread, id, ip, stack->nr ? stack->entries[0].to : ip);
+	state.sample = (struct writer_sample){
+		.header.misc = PERF_RECORD_MISC_USER,
+		.ip = ip,
+		.id = id,
+		.period = state.plan->attr.sample_period,
+		.nr = stack->nr,
+	};
+	state.has_sample = true;
+	return true;
+}
+
+static void write_sample(struct tracer *tracer)
+{
+	static struct perf_branch_entry entries[BRTYPE_DEPTH_MAX];
+	const struct brt_stack *stack = &state.stack;
+	unsigned int i;
+
+	if (!state.has_sample)
+		return;
+	state.has_sample = false;
+	for (i = 0; i < stack->nr; i++)
 		entries[i] = (struct perf_branch_entry){
-			.from = stack.entries[i].from,
-			.to = stack.entries[i].to,
-			.type = stack.entries[i].type,
+			.from = stack->entries[i].from,
+			.to = stack->entries[i].to,
+			.type = stack->entries[i].type,
 			.priv = state.filter.save_priv ? PERF_BR_PRIV_USER : 0,
 		};
-	sample.nr = stack.nr;
-	sink__sample(state.sink, &sample, entries);
-	return true;
+	sink__sample(state.sink, &state.sample, entries);
 }
 
 static void note_event(struct tracer *tracer, struct traced_thread *thread, enum tracer_event event)
@@ -142,7 +157,7 @@ static char *ptrace__plan(const struct record_request *request, struct recording
 static int ptrace__start(const struct recording_plan *plan, const struct workload *workload,
 			 struct sink *sink)
 {
-	static const struct tracer_ops ops = { take_sample, note_event, forget };
+	static const struct tracer_ops ops = { take_sample, write_sample, note_event, forget };
 
 	state.plan = plan;
 	state.sink = sink;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,9 +19,19 @@
 #define GIVE_WAY_TRIES 40
 #define GIVE_WAY_USEC  100
 
+/* This is far cheaper than reading the thread's status. */
+static bool process_has_signal(pid_t tid)
+{
+	struct __ptrace_peeksiginfo_args first = { .flags = PTRACE_PEEKSIGINFO_SHARED, .nr = 1 };
+	siginfo_t info;
+
+	return ptrace(PTRACE_PEEKSIGINFO, tid, &first, &info);
+}
+
 void mend__give_way(const struct mend *mend)
 {
-	unsigned int tries = mend->has_siblings ? GIVE_WAY_TRIES : 0;
+	bool may_wait = mend->has_siblings && process_has_signal(mend->ids.tid);
+	unsigned int tries = may_wait ? GIVE_WAY_TRIES : 0;
 	struct proc_status status;
 
 	while (tries-- && !proc__status(mend->ids.tid, &status) &&

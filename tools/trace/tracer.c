@@ -224,6 +224,8 @@ static void serve_stop(struct tracer *tracer, struct traced_thread *thread, int 
 		if (sample_wanted)
 			mend__give_way(mend);
 		resume(tracer, thread, 0);
+		if (sample_wanted && tracer->ops->sampled)
+			tracer->ops->sampled(tracer);
 	} else if (event) {
 		/* A new thread or child makes itself known by its own first stop. */
 		resume(tracer, thread, 0);

@@ -54,11 +54,14 @@ struct tracer;
  * struct tracer_ops - what a tracer tells its user; only @sample is required
  * @sample: The thread was stopped in user space, and its registers are loaded.
  *	Return false if it was moved on to another stop, which is not yet served.
+ * @sampled: The thread that @sample kept in its stop has been resumed. Work that
+ *	can wait belongs here.
  * @event: the life of a thread
  * @forget: the process has ended, or has replaced its address space
  */
 struct tracer_ops {
 	bool (*sample)(struct tracer *tracer, struct traced_thread *thread);
+	void (*sampled)(struct tracer *tracer);
 	void (*event)(struct tracer *tracer, struct traced_thread *thread, enum tracer_event event);
 	void (*forget)(struct traced_process *process);
 };
