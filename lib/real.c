@@ -261,18 +261,37 @@ struct brt_real brt_real_div(struct brt_fenv *env, struct brt_real a, struct brt
 		a.exp - b.exp - !above_one);
 }
 
+/* Newton's method, from above. One of the top two bits of @value is set. */
+static u64 root_of_word(u64 value)
+{
+	u64 root = (value >> 33) + BIT_ULL(31), next;
+
+	while ((next = (root + value / root) / 2) < root)
+		root = next;
+	return root;
+}
+
+/* The same for two words. One more step, from the root of the first, is at most 1 too high. */
+static u64 root_of_wide(u128 value)
+{
+	u64 high = root_of_word(value >> 64);
+	u64 low = (u64)((value - ((u128)(high * high) << 64)) >> 33) / high;
+	u64 root = (high << 32) + min(low, BIT_ULL(32) - 1);
+
+	return root - ((u128)root * root > value);
+}
+
 struct brt_real brt_real_sqrt(struct brt_fenv *env, struct brt_real x)
 {
 	u128 radicand = x.sig >> !(x.exp & 1), rest;
-	u64 root = 0, bit;
+	u64 root;
 
 	if (x.class != BRT_ZERO && x.negative)
 		return invalid(env);
 	if (x.class != BRT_FINITE)
 		return x;
 
-	for (bit = BIT_ULL(63); bit; bit >>= 1)
-		root |= bit & -(u64)((u128)(root | bit) * (root | bit) <= radicand);
+	root = root_of_wide(radicand);
 	/* A root is never exactly half way between two integers. */
 	rest = radicand - (u128)root * root;
 	return normalized(false, with_guard_bits(root, rest > root, rest), x.exp >> 1);
