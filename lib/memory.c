@@ -106,46 +106,70 @@ enum brt_stop brt_memory_block(struct brt_memory *mem, u64 addr, enum brt_access
 	return (*block)->access & access ? BRT_GO : map_block(mem, *block, access);
 }
 
-static u8 *stored_line(struct brt_memory *mem, const struct brt_block *block, unsigned int line)
+static u16 *line_index(struct brt_memory *mem, const struct brt_block *block, u64 addr)
 {
-	return mem->lines[mem->line_index[block - mem->blocks][line]];
+	return &mem->line_index[block - mem->blocks][brt_line_of(addr)];
+}
+
+static bool is_stored(const struct brt_block *block, u64 addr)
+{
+	return block->stored >> brt_line_of(addr) & 1;
 }
 
 enum brt_stop brt_memory_source(struct brt_memory *mem, u64 addr, enum brt_access access,
 				const u8 **bytes)
 {
-	unsigned int line = brt_line_of(addr);
 	struct brt_block *block;
 	enum brt_stop stop;
 
 	stop = brt_memory_block(mem, addr, access, &block);
 	if (stop)
 		return stop;
-	if (block->stored >> line & 1)
-		*bytes = stored_line(mem, block, line) + addr % BRT_LINE_SIZE;
-	else
+	if (!is_stored(block, addr)) {
 		*bytes = block->data + addr % BRT_BLOCK_SIZE;
-	return BRT_GO;
+		return BRT_GO;
+	}
+	*bytes = mem->lines[*line_index(mem, block, addr)] + addr % BRT_LINE_SIZE;
+	return *line_index(mem, block, addr) == BRT_UNKNOWN_LINE ? BRT_STOP_UNDEFINED : BRT_GO;
 }
 
 enum brt_stop brt_memory_sink(struct brt_memory *mem, u64 addr, u8 **bytes)
 {
-	unsigned int line = brt_line_of(addr);
+	unsigned int line = brt_line_of(addr), index;
 	struct brt_block *block;
 	enum brt_stop stop;
 
 	stop = brt_memory_block(mem, addr, BRT_WRITE, &block);
 	if (stop)
 		return stop;
-	if (!(block->stored >> line & 1)) {
+	if (is_stored(block, addr)) {
+		index = *line_index(mem, block, addr);
+	} else {
 		if (mem->nr_lines == BRT_MAX_LINES)
 			return BRT_STOP_STORES;
-		mem->line_index[block - mem->blocks][line] = mem->nr_lines++;
+		index = mem->nr_lines++;
+		*line_index(mem, block, addr) = index;
 		block->stored |= BIT_ULL(line);
-		__builtin_memcpy(stored_line(mem, block, line), block->data + line * BRT_LINE_SIZE,
+		__builtin_memcpy(mem->lines[index], block->data + line * BRT_LINE_SIZE,
 				 BRT_LINE_SIZE);
 	}
-	*bytes = stored_line(mem, block, line) + addr % BRT_LINE_SIZE;
+	*bytes = mem->lines[index] + addr % BRT_LINE_SIZE;
+	return index == BRT_UNKNOWN_LINE ? BRT_STOP_UNDEFINED : BRT_GO;
+}
+
+enum brt_stop brt_memory_forget(struct brt_memory *mem, u64 addr, unsigned int size)
+{
+	unsigned int done;
+
+	for (done = 0; done < size; done += BRT_LINE_SIZE, addr += BRT_LINE_SIZE) {
+		struct brt_block *block;
+		enum brt_stop stop = brt_memory_block(mem, addr, BRT_WRITE, &block);
+
+		if (stop)
+			return stop;
+		*line_index(mem, block, addr) = BRT_UNKNOWN_LINE;
+		block->stored |= BIT_ULL(brt_line_of(addr));
+	}
 	return BRT_GO;
 }
 

@@ -18,6 +18,9 @@
 #define BRT_MAX_SPANS	4
 #define BRT_DATA_HASHES 512
 
+/* In brt_memory.line_index: see brt_memory_forget(). */
+#define BRT_UNKNOWN_LINE BRT_MAX_LINES
+
 struct brt_block {
 	u64 number; /* address >> BRT_BLOCK_SHIFT */
 	const u8 *data;
@@ -77,6 +80,9 @@ enum brt_stop brt_memory_write(struct brt_memory *mem, u64 addr, const void *buf
  */
 bool brt_memory_overwrite(struct brt_memory *mem, u64 addr, u64 size, bool zero);
 
+/* Overwrite whole lines with bytes that are not known. Any later access to them is BRT_STOP_UNDEFINED. */
+enum brt_stop brt_memory_forget(struct brt_memory *mem, u64 addr, unsigned int size);
+
 static inline bool brt_memory_allows(const struct brt_memory *mem, u64 addr, u64 size,
 				     enum brt_access access)
 {
@@ -125,11 +131,12 @@ static inline bool brt_memory_peek(const struct brt_memory *mem, u64 addr, unsig
 	if (unlikely(block->number != addr >> BRT_BLOCK_SHIFT || !(block->access & BRT_READ) ||
 		     !brt_is_simple(addr, size)))
 		return false;
-	if (block->stored >> line & 1)
-		*bytes = mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
-	else
+	if (!(block->stored >> line & 1)) {
 		*bytes = block->data + addr % BRT_BLOCK_SIZE;
-	return true;
+		return true;
+	}
+	*bytes = mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
+	return likely(mem->line_index[index][line] != BRT_UNKNOWN_LINE);
 }
 
 static inline bool brt_memory_poke(struct brt_memory *mem, u64 addr, unsigned int size, u8 **bytes)
@@ -142,7 +149,7 @@ static inline bool brt_memory_poke(struct brt_memory *mem, u64 addr, unsigned in
 		     addr % BRT_LINE_SIZE + size > BRT_LINE_SIZE))
 		return false;
 	*bytes = mem->lines[mem->line_index[index][line]] + addr % BRT_LINE_SIZE;
-	return true;
+	return likely(mem->line_index[index][line] != BRT_UNKNOWN_LINE);
 }
 
 #endif /* BRTYPE_LIB_MEMORY_H */

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "lib/names.h"
 #include "tools/verify/replay.h"
@@ -120,9 +121,17 @@ static enum replay_result check_block(struct replay *replay, struct brt_memory *
 	u8 computed[BRT_BLOCK_SIZE], real[BRT_BLOCK_SIZE];
 	unsigned int i;
 
-	if (brt_memory_read(mem, addr, computed, sizeof(computed), BRT_READ) ||
-	    proc__read_memory(replay->stepper->thread->tid, addr, real, sizeof(real)))
+	if (proc__read_memory(replay->stepper->thread->tid, addr, real, sizeof(real)))
 		return REPLAY_INTERRUPTED;
+	for (i = 0; i < BRT_BLOCK_SIZE; i += BRT_LINE_SIZE) {
+		enum brt_stop stop =
+			brt_memory_read(mem, addr + i, computed + i, BRT_LINE_SIZE, BRT_READ);
+
+		if (stop == BRT_STOP_UNDEFINED)
+			memcpy(computed + i, real + i, BRT_LINE_SIZE);
+		else if (stop)
+			return REPLAY_INTERRUPTED;
+	}
 	for (i = 0; i < BRT_BLOCK_SIZE; i++)
 		if (computed[i] != block->data[i] && computed[i] != real[i] &&
 		    !(cpu->is_hidden && cpu->is_hidden(addr + i)))

@@ -94,6 +94,16 @@ static void lahf(struct x86_thread *t, const struct x86_op *op)
 	*x86_place(t, PLACE_AH) = x86_need_flags(t, LOW_FLAGS) | FLAG_ALWAYS_SET;
 }
 
+/* V8 does this in each remainder of doubles. The other flags that a thread can set are modes. */
+static void popf(struct x86_thread *t, const struct x86_op *op)
+{
+	u64 flags = x86_pop(t);
+
+	if (flags & (FLAG_TF | FLAG_NT | FLAG_AC))
+		brt_end(&t->base, BRT_STOP_MODE);
+	x86_change_flags(t, FLAGS_STATUS | FLAG_DF, flags, 0);
+}
+
 static void no_operation(struct x86_thread *t, const struct x86_op *op)
 {
 }
@@ -154,6 +164,7 @@ const struct x86_form x86_control_forms[] = {
 	FORM(0x0fc, LEGACY, set_flag, .count = 2),
 	FORM(0x09e, LEGACY, sahf, .isa = X86_ISA_LAHF),
 	FORM(0x09f, LEGACY, lahf, .isa = X86_ISA_LAHF),
+	FORM(0x09d, LEGACY | NO_16BIT, popf),
 
 	FORM(0x11f, LEGACY, no_operation),
 	FORM(0x118, LEGACY, no_operation), /* prefetch */

@@ -24,7 +24,9 @@ enum {
 	EBX_7,
 	ECX_7,
 	ECX_AMD,
+	EAX_XSTATE,
 	XCR0,
+	XCR0_HIGH,
 	NR_WORDS,
 };
 
@@ -48,6 +50,8 @@ static const u32 requirements[][NR_WORDS] = {
 	[X86_ISA_AVX512] = { [EBX_7] = BIT(16) | BIT(17) | BIT(28) | BIT(30) | BIT(31),
 			     [XCR0] = AVX512_STATES },
 	[X86_ISA_VBMI] = { [ECX_7] = BIT(1) },
+	[X86_ISA_XSAVE] = { [ECX_1] = OSXSAVE },
+	[X86_ISA_XSAVEC] = { [EAX_XSTATE] = BIT(1) },
 };
 
 static struct leaf read_leaf(u32 number, u32 index)
@@ -60,14 +64,6 @@ static struct leaf read_leaf(u32 number, u32 index)
 	return leaf;
 }
 
-static u32 read_xcr0(void)
-{
-	u32 low;
-
-	asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
-	return low;
-}
-
 static void read_features(u32 words[NR_WORDS])
 {
 	words[ECX_1] = read_leaf(LEAF_FEATURES, 0).ecx;
@@ -78,8 +74,10 @@ static void read_features(u32 words[NR_WORDS])
 		words[EBX_7] = leaf.ebx;
 		words[ECX_7] = leaf.ecx;
 	}
-	if (words[ECX_1] & OSXSAVE)
-		words[XCR0] = read_xcr0();
+	if (words[ECX_1] & OSXSAVE) {
+		words[EAX_XSTATE] = read_leaf(LEAF_XSTATE, 1).eax;
+		asm volatile("xgetbv" : "=a"(words[XCR0]), "=d"(words[XCR0_HIGH]) : "c"(0));
+	}
 }
 
 void x86_cpu_probe(struct x86_cpu *cpu)
@@ -100,8 +98,15 @@ void x86_cpu_probe(struct x86_cpu *cpu)
 	}
 
 	cpu->xstates = words[XCR0] & AVX512_STATES;
-	for (i = X86_XSTATE_YMM; i < X86_XSTATE_NR; i++)
-		cpu->xstate_offset[i] = cpu->xstates & BIT(i) ? read_leaf(LEAF_XSTATE, i).ebx : 0;
+	cpu->other_xstates = (u64)words[XCR0_HIGH] << 32 | (words[XCR0] & ~cpu->xstates);
+	for (i = X86_XSTATE_YMM; i < X86_XSTATE_NR; i++) {
+		struct leaf leaf = {};
+
+		if (cpu->xstates & BIT(i))
+			leaf = read_leaf(LEAF_XSTATE, i);
+		cpu->xstate_offset[i] = leaf.ebx;
+		cpu->xstate_size[i] = leaf.eax;
+	}
 
 	x86_aes_init(cpu);
 	x86_quick_init(cpu);

@@ -24,6 +24,8 @@ enum x86_isa {
 	X86_ISA_FMA,
 	X86_ISA_AVX512, /* F, CD, BW, DQ and VL together; likewise for EVEX */
 	X86_ISA_VBMI,
+	X86_ISA_XSAVE,
+	X86_ISA_XSAVEC,
 };
 
 /* XSAVE state components */
@@ -60,7 +62,9 @@ struct x86_form;
  * @isa: a bit for each enum x86_isa
  * @xstates: the enabled components among enum x86_xstate, as a mask for XSAVE.
  *	It is 0 if the CPU has only FXSAVE.
+ * @other_xstates: the other enabled components
  * @xstate_offset: each component's place in a standard-format image
+ * @xstate_size: and its size
  * @quick_types: the classifier's type for each enum x86_quick_branch
  * @aes_boxes: AES's S-box and its inverse
  * @first_form: for each opcode, where its forms start in @forms; they end at the next one's
@@ -69,7 +73,9 @@ struct x86_form;
 struct x86_cpu {
 	u32 isa;
 	u32 xstates;
+	u64 other_xstates;
 	u16 xstate_offset[X86_XSTATE_NR];
+	u16 xstate_size[X86_XSTATE_NR];
 	u8 quick_types[X86_QUICK_BRANCHES];
 	u8 aes_boxes[2][256];
 	u16 first_form[X86_NR_OPCODES + 1];

@@ -10,8 +10,10 @@
 #define FLAG_AF	     0x10U
 #define FLAG_ZF	     0x40U
 #define FLAG_SF	     0x80U
+#define FLAG_TF	     0x100U
 #define FLAG_DF	     0x400U
 #define FLAG_OF	     0x800U
+#define FLAG_NT	     0x4000U
 #define FLAG_AC	     0x40000U
 #define FLAGS_STATUS (FLAG_CF | FLAG_PF | FLAG_AF | FLAG_ZF | FLAG_SF | FLAG_OF)
 

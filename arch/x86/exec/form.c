@@ -3,23 +3,15 @@
 #include "arch/x86/exec/vector.h"
 
 static const struct x86_form *const tables[] = {
-	x86_move_forms,
-	x86_arith_forms,
-	x86_control_forms,
-	x86_shift_forms,
-	x86_bit_forms,
-	x86_string_forms,
-	x86_vector_move_forms,
-	x86_vector_shuffle_forms,
-	x86_vector_arith_forms,
-	x86_vector_logic_forms,
-	x86_vector_text_forms,
-	x86_vector_crypto_forms,
-	x86_opmask_forms,
-	x86_float_arith_forms,
-	x86_float_convert_forms,
-	x86_mxcsr_forms,
-	x87_forms,
+	x86_move_forms,		 x86_arith_forms,
+	x86_control_forms,	 x86_shift_forms,
+	x86_bit_forms,		 x86_string_forms,
+	x86_vector_move_forms,	 x86_vector_shuffle_forms,
+	x86_vector_arith_forms,	 x86_vector_logic_forms,
+	x86_vector_text_forms,	 x86_vector_crypto_forms,
+	x86_opmask_forms,	 x86_float_arith_forms,
+	x86_float_convert_forms, x86_mxcsr_forms,
+	x86_xsave_forms,	 x87_forms,
 };
 
 static bool covers(const struct x86_form *form, unsigned int opcode)

@@ -138,6 +138,7 @@ extern const struct x86_form x86_opmask_forms[];
 extern const struct x86_form x86_float_arith_forms[];
 extern const struct x86_form x86_float_convert_forms[];
 extern const struct x86_form x86_mxcsr_forms[];
+extern const struct x86_form x86_xsave_forms[];
 extern const struct x86_form x87_forms[];
 
 void x86_aes_init(struct x86_cpu *cpu);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The AES and SHA-256 rounds. Hash tables use them too, as in Go and Abseil. */
+/* The AES, SHA-1 and SHA-256 rounds. Hash tables use them too, as in Go and Abseil. */
 #include "arch/x86/exec/vector.h"
 
 #define CRYPTO_WORK 6
@@ -67,6 +67,50 @@ static void aes_round(struct x86_lanes *v)
 	}
 }
 
+/* SHA-1 has its first word in the top lane. The immediate picks the function and the constant. */
+static void sha1_rounds(struct x86_lanes *v)
+{
+	static const u32 constants[] = { 0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6 };
+	u32 a = lane_a(v, 3), b = lane_a(v, 2), c = lane_a(v, 1), d = lane_a(v, 0), e = 0;
+	unsigned int i;
+
+	for_each_lane(i, v) {
+		const u32 functions[] = { brt_select_bits(b, c, d), b ^ c ^ d,
+					  brt_select_bits(b ^ c, d, b), b ^ c ^ d };
+		u32 sum = rotate(a, 27) + functions[v->imm & 3] + constants[v->imm & 3] + e +
+			  lane_b(v, 3 - i);
+
+		e = d;
+		d = c;
+		c = rotate(b, 2);
+		b = a;
+		a = sum;
+	}
+	v->r.q[0] = (u64)c << 32 | d;
+	v->r.q[1] = (u64)a << 32 | b;
+}
+
+static void sha1_next_e(struct x86_lanes *v)
+{
+	v->r.q[0] = v->b->q[0];
+	v->r.q[1] = v->b->q[1] + ((u64)rotate(lane_a(v, 3), 2) << 32);
+}
+
+static void sha1_message_1(struct x86_lanes *v)
+{
+	v->r.q[0] = v->a->q[0] ^ v->b->q[1];
+	v->r.q[1] = v->a->q[1] ^ v->a->q[0];
+}
+
+static void sha1_message_2(struct x86_lanes *v)
+{
+	unsigned int i = v->count;
+
+	while (i--)
+		put_lane(v, i,
+			 rotate(lane_a(v, i) ^ (i ? lane_b(v, i - 1) : x86_lane(&v->r, 4, 3)), 31));
+}
+
 /* The state's words A to H are FIPS 180-4's. The source holds ABEF, and the destination CDGH. */
 static void sha256_rounds(struct x86_lanes *v)
 {
@@ -119,6 +163,10 @@ static void sha256_message_2(struct x86_lanes *v)
 
 const struct x86_form x86_vector_crypto_forms[] = {
 	VFORM(0x2dc, NO_EVEX | P66 | L128, V_HW, 4, aes_round, .count = 4, .isa = X86_ISA_AES),
+	VFORM(0x3cc, LEGACY | NP, V_HW, 4, sha1_rounds, .isa = X86_ISA_SHA),
+	VFORM(0x2c8, LEGACY | NP, V_HW, 4, sha1_next_e, .isa = X86_ISA_SHA),
+	VFORM(0x2c9, LEGACY | NP, V_HW, 4, sha1_message_1, .isa = X86_ISA_SHA),
+	VFORM(0x2ca, LEGACY | NP, V_HW, 4, sha1_message_2, .isa = X86_ISA_SHA),
 	VFORM(0x2cb, LEGACY | NP, V_HW, 4, sha256_rounds, .isa = X86_ISA_SHA),
 	VFORM(0x2cc, LEGACY | NP, V_HW, 4, sha256_message_1, .isa = X86_ISA_SHA),
 	VFORM(0x2cd, LEGACY | NP, V_HW, 4, sha256_message_2, .isa = X86_ISA_SHA),

@@ -72,6 +72,14 @@ pushf_sees_no_trap_flag() {
 	verify 0 trap-flag --entries 500
 }
 
+# The registers that a binding saves with xsavec are unknown, and the stack goes on.
+lazy_bindings_are_entered() {
+	[ "$(uname -m)" = x86_64 ] || skip "not an x86 machine"
+	LD_BIND_NOT=1 verify 0 library-calls --entries 10000
+	grep -Eq 'unmodelled +0f ae 6c' stdout || skip "no binding was seen to end in xrstor"
+	! grep -E 'unmodelled +0f (c7|ae) 64' stdout || fail "a stack ended at xsave"
+}
+
 children_are_followed() {
 	expect_status 0 brtype-check --verify --entries 500 -- \
 		sh -c 'head -c 20000000 /dev/zero | gzip >/dev/null; echo finished; exit 3'
@@ -94,4 +102,4 @@ bad_usage_is_explained() {
 ktap_run a_plain_program_agrees an_unseen_writer_fails_the_check \
 	another_thread_is_named_as_a_cause aliased_memory_ends_stacks signals_set_stacks_aside \
 	a_blocked_sigtrap_keeps_its_handler an_ignored_sigtrap_stays_ignored pushf_sees_no_trap_flag \
-	children_are_followed bad_usage_is_explained
+	lazy_bindings_are_entered children_are_followed bad_usage_is_explained

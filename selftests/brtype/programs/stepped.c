@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -47,6 +48,17 @@ static int timer(void)
 	signal(SIGALRM, count_signal);
 	setitimer(ITIMER_REAL, &often, NULL);
 	return plain() || !signals;
+}
+
+/* With LD_BIND_NOT, each call goes through the dynamic linker. */
+static int library_calls(void)
+{
+	unsigned int i;
+
+	while (!is_done())
+		for (i = 0; i < 1000; i++)
+			counter += lrand48();
+	return 0;
 }
 
 static int trap_blocked(void)
@@ -151,6 +163,7 @@ static int trap_flag(void)
 static const struct mode modes[] = {
 	{ "plain", plain },
 	{ "timer", timer },
+	{ "library-calls", library_calls },
 	{ "trap-blocked", trap_blocked },
 	{ "trap-ignored", trap_ignored },
 	{ "racy-thread", racy_thread },

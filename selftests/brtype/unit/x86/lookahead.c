@@ -68,6 +68,11 @@ static const struct program {
 	{ "an inc of a block's last four bytes", "ff 44 24 fc 75 00", ANY, 1, BRT_STOP_FULL,
 	  "4>6 COND " },
 	{ "jo after a long shift", "c1 e0 02 70 00", ANY, 32, BRT_STOP_UNDEFINED, "" },
+	{ "popf", "6a 40 9d 74 00", ANY, 1, BRT_STOP_FULL, "3>5 COND " },
+	{ "popf of the trap flag", "68 00 01 00 00 9d", ANY, 1, BRT_STOP_MODE, "" },
+	{ "a load from what xsave wrote", "0f ae 27 8b 87 40 02 00 00 eb 00 8b 87 3c 02 00 00", ANY,
+	  32, BRT_STOP_UNDEFINED, "9>b UNCOND " },
+	{ "a store to it", "89 07 0f ae 27 89 07", ANY, 32, BRT_STOP_UNDEFINED, "" },
 	{ "an endless rep stos", "48 ff c9 f3 aa", ANY, 32, BRT_STOP_STORES, "" },
 	/* The byte at 0x50000 in the data is 1 before, and a jump tests it after. */
 	{ "a long memset",

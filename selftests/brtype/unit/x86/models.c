@@ -172,11 +172,15 @@ static bool fpu_differs(void)
 static bool cpu_differs(bool branch)
 {
 	static u8 expected[2 * BRT_BLOCK_SIZE];
+	bool unknown[sizeof(expected) / BRT_LINE_SIZE];
 	int signal;
 	bool wrong;
 
 	/* The model's view lies over the very state that the CPU is about to change. */
-	brt_memory_read(&model.base.mem, (u64)block(DATA), expected, sizeof(expected), BRT_READ);
+	for (size_t at = 0; at < sizeof(expected); at += BRT_LINE_SIZE)
+		unknown[at / BRT_LINE_SIZE] =
+			brt_memory_read(&model.base.mem, (u64)block(DATA) + at, expected + at,
+					BRT_LINE_SIZE, BRT_READ) == BRT_STOP_UNDEFINED;
 	x86_fpu_fetch(&model);
 	for (int i = 0; i < X86_NR_VECTORS; i++)
 		x86_vector(&model, i);
@@ -195,7 +199,8 @@ static bool cpu_differs(bool branch)
 	for (int i = 0; i < X86_NR_GPRS; i++)
 		wrong |= word_differs("register", i, model.regs.gpr[i], machine.regs.gpr[i], ~0ULL);
 	for (size_t at = 0; at < sizeof(expected); at += BRT_LINE_SIZE)
-		wrong |= differs("memory", at, expected + at, block(DATA) + at, BRT_LINE_SIZE);
+		wrong |= !unknown[at / BRT_LINE_SIZE] &&
+			 differs("memory", at, expected + at, block(DATA) + at, BRT_LINE_SIZE);
 	return wrong | fpu_differs();
 }
 
