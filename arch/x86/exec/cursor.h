@@ -84,10 +84,13 @@ static __always_inline u64 x86_cursor_address(struct x86_cursor *c, unsigned int
 	return addr + gpr[base | b] + x86_cursor_take(c, mod * mod);
 }
 
-/* A stop, or a first store to the code, can come only from a call. Each is followed by this. */
+/*
+ * A stop, a first store to the code and a charge for slow work can come only from
+ * a call. Each is followed by this. A block's worth of budget lasts to any @c->end.
+ */
 static __always_inline void x86_cursor_check(struct x86_cursor *c)
 {
-	if (c->t->base.stop || c->t->code->stored)
+	if (c->t->base.stop || c->t->code->stored || c->t->base.budget < (int)BRT_BLOCK_SIZE)
 		c->end = c->next;
 }
 

@@ -257,6 +257,7 @@ static __always_inline bool compute(struct sse *s, struct halves *a, u64 b)
 	}
 	if (!x86_rounds_as_usual(t->fpu.mxcsr) || !brt_double_fma(x, y, z, &a->low, &inexact))
 		return false;
+	t->base.budget -= FLOAT_WORK;
 	t->fpu.mxcsr |= x86_flag_if(inexact, FP_INEXACT);
 	return true;
 }

@@ -51,12 +51,17 @@ static void ordinary(void)
 	}
 
 HOSTILE(additions, "add %%rax, %%rdx")
-HOSTILE(long_heads,
-	".byte 0x2e, 0x2e, 0x2e, 0x2e, 0x2e, 0x2e, 0x2e, 0x2e, 0x2e; cmp 8(%%rdi), %%al")
+/* There are more of them than the cache of decoded instructions holds. */
+HOSTILE(prefixes, ".rept 8; .fill 12, 1, 0x2e; cmp 8(%%rdi), %%al; .endr")
+HOSTILE(split_updates, "adc %%rax, 4092(%%rdi)")
+HOSTILE(split_vectors, "vmovdqu %%xmm0, 4092(%%rdi)")
 HOSTILE(split_stores, "vmovdqu %%ymm0, 4080(%%rdi)")
 HOSTILE(packs, "vpacksswb %%ymm0, %%ymm1, %%ymm2")
 HOSTILE(roots, "vsqrtsd %%xmm0, %%xmm1, %%xmm2")
 HOSTILE(fused, "vfmadd231sd %%xmm0, %%xmm1, %%xmm2")
+/* The quick path declines these only after it has tried. */
+HOSTILE(subnormals,
+	"mov $1, %%eax; vmovq %%rax, %%xmm2; .rept 8; vmulsd 4092(%%rdi), %%xmm2, %%xmm1; .endr")
 HOSTILE(texts, "vpcmpistri $0, %%xmm0, %%xmm1")
 HOSTILE(deposits, "pext (%%rdi), %%rax, %%rdx")
 /* 251 is a prime just below the number of blocks that one stack may map. */
@@ -71,11 +76,14 @@ static const struct workload {
 	{ "ordinary code", ordinary, PERF_SAMPLE_BRANCH_ANY },
 	/* These make no call, so each look-ahead uses up its budget. */
 	{ "additions", additions, PERF_SAMPLE_BRANCH_CALL },
-	{ "long heads", long_heads, PERF_SAMPLE_BRANCH_CALL },
+	{ "prefixes", prefixes, PERF_SAMPLE_BRANCH_CALL },
+	{ "split updates", split_updates, PERF_SAMPLE_BRANCH_CALL },
+	{ "split vectors", split_vectors, PERF_SAMPLE_BRANCH_CALL },
 	{ "split stores", split_stores, PERF_SAMPLE_BRANCH_CALL },
 	{ "vector packs", packs, PERF_SAMPLE_BRANCH_CALL },
 	{ "square roots", roots, PERF_SAMPLE_BRANCH_CALL },
 	{ "multiply-adds", fused, PERF_SAMPLE_BRANCH_CALL },
+	{ "subnormals", subnormals, PERF_SAMPLE_BRANCH_CALL },
 	{ "pcmpistri", texts, PERF_SAMPLE_BRANCH_CALL },
 	{ "pext", deposits, PERF_SAMPLE_BRANCH_CALL },
 	{ "many pages", pages, PERF_SAMPLE_BRANCH_CALL },
