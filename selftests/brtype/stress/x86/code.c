@@ -68,16 +68,17 @@ static bool random_code_round(void)
 	       !memcmp(machine.regs.gpr, before.gpr, sizeof(before.gpr));
 }
 
-static bool starts_on_the_runway(const struct stack_sample *sample)
+/* The runway has no branch, so an entry shows that the random code was run. */
+static bool branches_in_the_code(const struct stack_sample *sample)
 {
-	return sample->ip - (u64)RUNWAY < JOB_PAGE_SIZE;
+	return sample->ip - (u64)RUNWAY < JOB_PAGE_SIZE && sample->nr;
 }
 
 const struct job random_code_job = {
 	.name = "random code and registers",
 	.start = start_random_code,
 	.round = random_code_round,
-	.is_witness = starts_on_the_runway,
+	.is_witness = branches_in_the_code,
 };
 
 /* A jump to one of two functions. Its displacement and their results are rewritten. */
