@@ -10,6 +10,9 @@
 #include "lib/memory.h"
 #include "lib/stop.h"
 
+/* The module stops at BRTYPE_DEPTH_MAX, since it works with interrupts off. */
+#define BRT_MAX_DEPTH 512
+
 struct brt_branch {
 	u64 from;
 	u64 to;
@@ -54,7 +57,7 @@ struct brt_thread {
 struct brt_stack {
 	enum brt_stop stop;
 	unsigned int nr;
-	struct brt_branch entries[BRTYPE_DEPTH_MAX];
+	struct brt_branch entries[BRT_MAX_DEPTH];
 };
 
 /* For the CPU's own set-up function. */
@@ -82,7 +85,7 @@ static inline int brt_lookahead_budget(unsigned int depth)
  * brt_lookahead() - compute a branch stack
  * @thread: freshly set up by the CPU's own function
  * @filter: the branches to keep
- * @depth: how many to collect, from 1 to BRTYPE_DEPTH_MAX
+ * @depth: how many to collect, from 1 to BRT_MAX_DEPTH
  * @stack: the result
  *
  * Context: any in which the thread's reader works. It neither sleeps nor allocates.

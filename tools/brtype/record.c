@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/lookahead.h"
 #include "tools/brtype/commands.h"
 #include "tools/diag/message.h"
 #include "tools/diag/number.h"
@@ -35,7 +36,8 @@ static const char usage[] =
 	"  -F, --freq HZ               samples for each second of CPU time\n"
 	"  -c, --count N               a sample every N nanoseconds of CPU time, or N\n"
 	"                              cycles for stacks that the hardware observes\n"
-	"      --depth N               entries in a stack, up to 256\n"
+	"      --depth N               entries in a stack, up to 512, or 256 with the\n"
+	"                              module\n"
 	"      --source NAME           auto (default), hardware, module or ptrace\n"
 	"  -q, --quiet                 print only warnings and errors\n"
 	"\n"
@@ -86,7 +88,7 @@ static int parse_option(struct recorder *recorder, int option)
 	case 'c':
 		return parse_number("-c", optarg, 1, MAX_PERIOD, &request->period);
 	case OPTION_DEPTH:
-		return parse_number("--depth", optarg, 1, BRTYPE_DEPTH_MAX, &request->depth);
+		return parse_number("--depth", optarg, 1, BRT_MAX_DEPTH, &request->depth);
 	case OPTION_SOURCE:
 		return recorder__set_source(recorder, optarg);
 	case 'q':

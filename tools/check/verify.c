@@ -115,7 +115,7 @@ static int verify__parse(struct verify *verify, int argc, char **argv)
 			err = parse_number("-F", optarg, 1, MAX_FREQUENCY, &verify->frequency);
 			break;
 		case 'd':
-			err = parse_number("--depth", optarg, 1, BRTYPE_DEPTH_MAX, &verify->depth);
+			err = parse_number("--depth", optarg, 1, BRT_MAX_DEPTH, &verify->depth);
 			break;
 		case 'n':
 			err = parse_number("--entries", optarg, 1, ~0ULL, &verify->max_entries);

@@ -114,6 +114,8 @@ static char *module__plan(const struct record_request *request, struct recording
 
 	if (type < 0)
 		return xstrdup("the brtype module is not loaded");
+	if (request->depth > BRTYPE_DEPTH_MAX)
+		return xasprintf("the module's stacks have %d entries at most", BRTYPE_DEPTH_MAX);
 	forbidden = event__why_forbidden();
 	if (forbidden)
 		return forbidden;

@@ -7,8 +7,12 @@
 #include "tools/trace/tracer.h"
 
 /* Stopping the thread is most of a sample's cost, so the stacks are few and deep. */
-#define DEFAULT_FREQUENCY 45
-#define DEFAULT_DEPTH	  BRTYPE_DEPTH_MAX
+#define DEFAULT_FREQUENCY 22
+#define DEFAULT_DEPTH	  BRT_MAX_DEPTH
+
+/* Beside a depth or a rate that the user has chosen */
+#define COMPANION_FREQUENCY 45
+#define COMPANION_DEPTH	    256
 
 /* A shorter period would end before the thread had resumed. */
 #define MIN_PERIOD (20 * NSEC_PER_USEC)
@@ -107,7 +111,7 @@ static bool take_sample(struct tracer *tracer, struct traced_thread *thread)
 
 static void write_sample(struct tracer *tracer)
 {
-	static struct perf_branch_entry entries[BRTYPE_DEPTH_MAX];
+	static struct perf_branch_entry entries[BRT_MAX_DEPTH];
 	const struct brt_stack *stack = &state.stack;
 	unsigned int i;
 
@@ -141,7 +145,9 @@ static void note_event(struct tracer *tracer, struct traced_thread *thread, enum
 
 static char *ptrace__plan(const struct record_request *request, struct recording_plan *plan)
 {
-	u64 period = request->period ?: NSEC_PER_SEC / (request->frequency ?: DEFAULT_FREQUENCY);
+	bool tuned = request->period || request->frequency || request->depth;
+	u64 frequency = tuned ? request->frequency ?: COMPANION_FREQUENCY : DEFAULT_FREQUENCY;
+	u64 period = request->period ?: NSEC_PER_SEC / frequency;
 
 	if (!trace_cpu__probe())
 		return xstrdup("there is no look-ahead for this CPU");
@@ -150,7 +156,7 @@ static char *ptrace__plan(const struct record_request *request, struct recording
 	plan->attr.sample_period = max(period, MIN_PERIOD);
 	plan->event_name = "brtype-computed-ptrace:u";
 	plan->summary = "computed by look-ahead";
-	plan->depth = request->depth ?: DEFAULT_DEPTH;
+	plan->depth = tuned ? request->depth ?: COMPANION_DEPTH : DEFAULT_DEPTH;
 	return NULL;
 }
 

@@ -7,8 +7,9 @@
 # shellcheck source=selftests/brtype/harness/real.sh
 . "$TOP/selftests/brtype/harness/real.sh"
 
-ROUNDS=${ROUNDS:-5}
-FAST=500
+ROUNDS=${ROUNDS:-9}
+FAST=400
+DEFAULT_DEPTH=512
 
 # under NAME [OPTION]... -- COMMAND...: add a line each to NAME.time and NAME.count.
 under() {
@@ -38,7 +39,7 @@ measure() {
 	rm -f ./*.time ./*.count
 	for ((round = 0; round < ROUNDS; round++)); do
 		timed plain.time "$@" >/dev/null
-		under fast -F $FAST -- "$@"
+		under fast -F $FAST --depth $DEFAULT_DEPTH -- "$@"
 		under default -- "$@"
 	done
 	printf '%-8s %-18s %-21s %-21s %-24s %s\n' "$name" "$(column %.0f cost)" \

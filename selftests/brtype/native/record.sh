@@ -28,6 +28,20 @@ the_defaults_need_no_perf_events() {
 	expect_match "^$(readelf -n "$(command -v recorded)" | sed -n 's/.*Build ID: //p') /" ids
 }
 
+# period_and_depth [OPTION]...
+period_and_depth() {
+	record -q "$@" recorded spin 400
+	perf script -F period,brstack | awk '{ period = $1; depth = NF > depth ? NF : depth }
+		END { print period, depth - 1 }'
+}
+
+rate_and_depth_have_defaults() {
+	expect_eq neither "45454545 512" "$(period_and_depth)"
+	expect_eq rate "10000000 256" "$(period_and_depth -F 100)"
+	expect_eq period "5000000 256" "$(period_and_depth -c 5000000)"
+	expect_eq depth "22222222 300" "$(period_and_depth --depth 300)"
+}
+
 # In a stack that is newest first and has no gap, each branch lies a little after the next one's target.
 stacks_are_newest_first() {
 	record -q --depth 64 recorded spin 50
@@ -234,7 +248,7 @@ errors_leave_an_earlier_file_intact() {
 	refused 2 'selects no branch' -j u,save_type true
 	refused 2 'not supported' -j any,in_tx true
 	refused 2 'only one of -b and -j' -b -j any true
-	refused 2 'from 1 to 256' --depth 0 true
+	refused 2 'from 1 to 512' --depth 0 true
 	refused 2 'only one of -F and -c' -F 1 -c 1 true
 	refused 2 "unknown source 'lbr'" --source lbr true
 	refused 2 'either a command'
@@ -249,7 +263,8 @@ unreadable_memory_counts_as_lost() {
 	expect_match " $(count_records LOST_SAMPLES) samples were lost" stderr
 }
 
-ktap_run the_defaults_need_no_perf_events stacks_are_newest_first filters_take_perfs_words \
+ktap_run the_defaults_need_no_perf_events rate_and_depth_have_defaults \
+	stacks_are_newest_first filters_take_perfs_words \
 	threads_are_sampled_by_cpu_time two_hundred_threads more_threads_than_open_files \
 	light_sleepers_do_not_hide_a_busy_thread \
 	a_thousand_short_children exec_from_a_second_thread the_first_thread_ends_first \

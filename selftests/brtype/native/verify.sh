@@ -33,6 +33,11 @@ a_plain_program_agrees() {
 	[ "$(figure entries)" -le $((20 * $(figure stacks))) ]
 }
 
+the_deepest_stacks_agree() {
+	verify 0 plain --depth 512
+	[ "$(figure entries)" -gt $((256 * $(figure stacks))) ]
+}
+
 an_unseen_writer_fails_the_check() {
 	verify 1 poked
 	expect_match '^not ok 1' stdout
@@ -91,15 +96,15 @@ children_are_followed() {
 bad_usage_is_explained() {
 	expect_status 2 brtype-check --verify
 	expect_match 'needs a command' stderr
-	expect_status 2 brtype-check --verify --depth 257 true
-	expect_match 'from 1 to 256' stderr
+	expect_status 2 brtype-check --verify --depth 513 true
+	expect_match 'from 1 to 512' stderr
 	expect_status 2 brtype-check --verify ./absent
 	expect_match 'cannot run ./absent' stderr
 	expect_status 4 brtype-check --verify -F 1 true
 	expect_match 'SKIP no entry' stdout
 }
 
-ktap_run a_plain_program_agrees an_unseen_writer_fails_the_check \
+ktap_run a_plain_program_agrees the_deepest_stacks_agree an_unseen_writer_fails_the_check \
 	another_thread_is_named_as_a_cause aliased_memory_ends_stacks signals_set_stacks_aside \
 	a_blocked_sigtrap_keeps_its_handler an_ignored_sigtrap_stays_ignored pushf_sees_no_trap_flag \
 	lazy_bindings_are_entered children_are_followed bad_usage_is_explained

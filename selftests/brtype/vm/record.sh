@@ -25,12 +25,14 @@ the_module_source_feeds_the_optimisers() {
 		(until grep -qsa /recorded attached.data; do sleep 0.1; done; sleep 1; touch done) &
 		brtype record -q -o attached.data -p "$(cat pid)"
 
+		brtype record --depth 257 -o deep.data true 2>deep
 		brtype record --source hardware true 2>hardware || true
 		cp recorded "$BUILD/brtype" /tmp
 		(cd /tmp && setpriv --reuid=65534 --clear-groups ./brtype record ./recorded spin 300) 2>user
 		chmod a+r ./*.data'
 
 	expect_match '^brtype: source module, stacks computed by look-ahead: the CPU gives no' chosen
+	expect_match '^brtype: source ptrace.*256 entries at most' deep
 	expect_match 'cannot use source hardware' hardware
 	expect_match '^brtype: source ptrace.*perf_event_paranoid is 3' user
 	expect_match ' [1-9][0-9]* entries' user
