@@ -112,7 +112,7 @@ static __always_inline u64 *opcode_reg(const struct quick *q)
 /* The immediate, or else @source. */
 static __always_inline u64 take_source(struct quick *q, u64 source)
 {
-	return take_immediate(q) | (source & q->op->mask);
+	return take_immediate(q) | (source & q->op->from_reg);
 }
 
 static __always_inline enum outcome set_reg(const struct quick *q, u64 *dst, u64 value)
@@ -282,7 +282,8 @@ static __always_inline enum outcome group_ff(struct quick *q, u64 value)
 static __always_inline enum outcome use_rm(struct quick *q, unsigned int kind, u64 value)
 {
 	if (kind == QUICK_LOAD) {
-		u64 mask = brt_size_mask(q->op->rm_size), sign = (mask ^ mask >> 1) & q->op->mask;
+		u64 mask = brt_size_mask(q->op->rm_size);
+		u64 sign = (mask ^ mask >> 1) & q->op->is_signed;
 
 		return set_reg(q, reg(q), ((value & mask) ^ sign) - sign);
 	}

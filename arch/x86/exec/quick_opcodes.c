@@ -1,28 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/x86/exec/quick_opcodes.h"
 
-#define HIGH_BOTH  (HIGH_REG | HIGH_RM)
-#define SOURCE_REG .mask = -1
-#define SIGNED	   .mask = -1
+#define HIGH_BOTH (HIGH_REG | HIGH_RM)
 
 /* clang-format off */
 #define NO_REX { .size = 4, .high = HIGH_BOTH }
-#define REX(bits) [0x40 | (bits)] = { \
-	.skip = 1, .r = (bits) & X86_INSN_R ? 8 : 0, .x = (bits) & X86_INSN_X ? 8 : 0, \
-	.b = (bits) & X86_INSN_B ? 8 : 0, .size = (bits) & X86_INSN_W ? 8 : 4 }
+#define REX_WRXB(w_, r_, x_, b_) [0x40 + 8 * (w_) + 4 * (r_) + 2 * (x_) + (b_)] = { \
+	.skip = 1, .r = 8 * (r_), .x = 8 * (x_), .b = 8 * (b_), .size = 4 << (w_) }
+#define REX_WR(w, r) \
+	REX_WRXB(w, r, 0, 0), REX_WRXB(w, r, 0, 1), REX_WRXB(w, r, 1, 0), REX_WRXB(w, r, 1, 1)
 
 const struct x86_lead x86_leads[256] = {
 	[0x00 ... 0x0e] = NO_REX,
 	[0x0f] = { .skip = 1, .map = X86_MAP_0F, .size = 4, .high = HIGH_BOTH },
 	[0x10 ... 0x3f] = NO_REX,
-	REX(0), REX(1), REX(2), REX(3), REX(4), REX(5), REX(6), REX(7),
-	REX(8), REX(9), REX(10), REX(11), REX(12), REX(13), REX(14), REX(15),
+	REX_WR(0, 0), REX_WR(0, 1), REX_WR(1, 0), REX_WR(1, 1),
 	[0x50 ... 0xff] = NO_REX,
 };
 
 #define ALU_OPCODES(n) \
-	[8 * (n)] = { QUICK_ALU, 1, 1, 0, HIGH_BOTH, .arg = (n), SOURCE_REG }, \
-	[8 * (n) + 1] = { QUICK_ALU, 8, 8, .arg = (n), SOURCE_REG }, \
+	[8 * (n)] = { QUICK_ALU, 1, 1, 0, HIGH_BOTH, .arg = (n), .from_reg = -1 }, \
+	[8 * (n) + 1] = { QUICK_ALU, 8, 8, .arg = (n), .from_reg = -1 }, \
 	[8 * (n) + 2] = { QUICK_ALU_TO_REG, 1, 1, 0, HIGH_BOTH, .arg = (n) }, \
 	[8 * (n) + 3] = { QUICK_ALU_TO_REG, 8, 8, .arg = (n) }, \
 	[8 * (n) + 4] = { QUICK_ALU_ACCUMULATOR, 1, 0, 1, .arg = (n) }, \
@@ -41,27 +39,27 @@ const struct x86_quick_opcode x86_quick_opcodes[2 * 256] = {
 	[0x080] = { QUICK_ALU, 1, 1, 1, HIGH_RM, .members = 7 },
 	[0x081] = { QUICK_ALU, 8, 8, 4, .members = 7 },
 	[0x083] = { QUICK_ALU, 8, 8, 1, .members = 7 },
-	[0x084] = { QUICK_ALU, 1, 1, 0, HIGH_BOTH, .arg = ALU_TEST, SOURCE_REG },
-	[0x085] = { QUICK_ALU, 8, 8, .arg = ALU_TEST, SOURCE_REG },
+	[0x084] = { QUICK_ALU, 1, 1, 0, HIGH_BOTH, .arg = ALU_TEST, .from_reg = -1 },
+	[0x085] = { QUICK_ALU, 8, 8, .arg = ALU_TEST, .from_reg = -1 },
 	[0x0a8] = { QUICK_ALU_ACCUMULATOR, 1, 0, 1, .arg = ALU_TEST },
 	[0x0a9] = { QUICK_ALU_ACCUMULATOR, 8, 0, 4, .arg = ALU_TEST },
 	[0x0f6] = { QUICK_UNARY, 1, 1, 1, HIGH_RM },
 	[0x0f7] = { QUICK_UNARY, 8, 8, 4 },
 	[0x0c1] = { QUICK_SHIFT, 8, 8, 1 },
 	[0x0d1] = { QUICK_SHIFT, 8, 8, .arg = 1 },
-	[0x0d3] = { QUICK_SHIFT, 8, 8, SOURCE_REG },
+	[0x0d3] = { QUICK_SHIFT, 8, 8, .from_reg = -1 },
 
-	[0x088] = { QUICK_STORE, 1, 0, 0, HIGH_BOTH, SOURCE_REG },
-	[0x089] = { QUICK_STORE, 8, SOURCE_REG },
+	[0x088] = { QUICK_STORE, 1, 0, 0, HIGH_BOTH, .from_reg = -1 },
+	[0x089] = { QUICK_STORE, 8, .from_reg = -1 },
 	[0x0c6] = { QUICK_STORE, 1, 0, 1, HIGH_RM, .members = 7 },
 	[0x0c7] = { QUICK_STORE, 8, 0, 4, .members = 7 },
 	[0x08a] = { QUICK_LOAD, 1, 1, 0, HIGH_BOTH },
 	[0x08b] = { QUICK_LOAD, 8, 8 },
 	[0x1b6] = { QUICK_LOAD, 8, 1, 0, HIGH_RM },
 	[0x1b7] = { QUICK_LOAD, 8, 2 },
-	[0x1be] = { QUICK_LOAD, 8, 1, 0, HIGH_RM, SIGNED },
-	[0x1bf] = { QUICK_LOAD, 8, 2, SIGNED },
-	[0x063] = { QUICK_LOAD, 8, 4, SIGNED },
+	[0x1be] = { QUICK_LOAD, 8, 1, 0, HIGH_RM, .is_signed = -1 },
+	[0x1bf] = { QUICK_LOAD, 8, 2, .is_signed = -1 },
+	[0x063] = { QUICK_LOAD, 8, 4, .is_signed = -1 },
 	[0x08d] = { QUICK_LEA, 8 },
 	[0x0b8 ... 0x0bf] = { QUICK_MOVE_IMMEDIATE },
 	[0x098] = { QUICK_WIDEN },

@@ -71,8 +71,8 @@ enum x86_quick_kind {
  * @high: HIGH_REG and HIGH_RM, for the byte operands
  * @arg: enum x86_alu, or a shift's fixed count
  * @members: 7 if ModRM.reg extends the opcode of a store or an ALU instruction
- * @mask: All ones if the source is a register and not the immediate. For a load,
- *	if it extends the sign.
+ * @from_reg: all ones if the source is a register, and not the immediate
+ * @is_signed: all ones if a load extends the sign
  */
 struct x86_quick_opcode {
 	u8 kind;
@@ -82,7 +82,10 @@ struct x86_quick_opcode {
 	u8 high;
 	u8 arg;
 	u8 members;
-	s8 mask;
+	union {
+		s8 from_reg;
+		s8 is_signed;
+	};
 };
 
 extern const struct x86_lead x86_leads[256];

@@ -146,8 +146,8 @@ static __always_inline bool take_operands(struct sse *s)
 	unsigned int x = s->rex & X86_INSN_X ? 8 : 0, b = s->rex & X86_INSN_B ? 8 : 0;
 
 	s->reg = (modrm >> 3 & 7) | (s->rex & X86_INSN_R ? 8 : 0);
-	s->size = XMM_SIZE >> (operand >= LOW_HALF) >>
-		  ((operand == GENERAL) & !(s->rex & X86_INSN_W));
+	s->size =
+		XMM_SIZE >> (operand >= LOW_HALF) >> (operand == GENERAL && !(s->rex & X86_INSN_W));
 	s->in_memory = modrm < MODRM_REGISTER;
 	if (s->in_memory) {
 		s->rm = x86_cursor_address(&s->c, modrm, x, b, 0);
