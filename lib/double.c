@@ -49,7 +49,7 @@ bool brt_double_fma(u64 x, u64 y, u64 z, u64 *result, bool *inexact)
 	u64 sign = (x ^ y) & BRT_DOUBLE_SIGN;
 	bool negative;
 
-	if (!(brt_double_is_plain(x) & brt_double_is_plain(y) & brt_double_is_plain(z)))
+	if (!brt_double_is_plain(x) || !brt_double_is_plain(y) || !brt_double_is_plain(z))
 		return false;
 	*inexact = false;
 	if (!product) {

@@ -17,7 +17,7 @@ static inline unsigned int brt_double_exp(u64 x)
 
 static inline bool brt_double_is_plain(u64 x)
 {
-	return (brt_double_exp(x) - 1 < BRT_DOUBLE_MAX_EXP) | (x << 1 == 0);
+	return brt_double_exp(x) - 1 < BRT_DOUBLE_MAX_EXP || x << 1 == 0;
 }
 
 /* Plain numbers compare as their ranks do. */

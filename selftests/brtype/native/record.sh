@@ -30,7 +30,7 @@ the_defaults_need_no_perf_events() {
 
 # period_and_depth [OPTION]...
 period_and_depth() {
-	record -q "$@" recorded spin 400
+	brtype record -q --source ptrace "$@" recorded spin 400
 	perf script -F period,brstack | awk '{ period = $1; depth = NF > depth ? NF : depth }
 		END { print period, depth - 1 }'
 }
