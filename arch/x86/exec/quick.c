@@ -79,6 +79,16 @@ void x86_quick_init(struct x86_cpu *cpu)
 	}
 }
 
+void x86_quick_prefetch(void)
+{
+	unsigned int byte;
+
+	for (byte = 0; byte < 256; byte += BRT_LINE_SIZE / sizeof(x86_leads[0])) {
+		__builtin_prefetch(&x86_leads[byte]);
+		__builtin_prefetch(&x86_quick_opcodes[byte]);
+	}
+}
+
 static __always_inline unsigned int limited(const struct quick *q, unsigned int size)
 {
 	return min(q->size, size);

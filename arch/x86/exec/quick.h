@@ -14,6 +14,9 @@
 /* Fill @cpu->quick_types. */
 void x86_quick_init(struct x86_cpu *cpu);
 
+/* Fetch the tables side by side, which the instructions would miss one after another. */
+void x86_quick_prefetch(void);
+
 /* Run until the stack ends, or up to an instruction that is declined, with @t->code at its block. */
 void x86_run_quickly(struct x86_thread *t);
 

@@ -100,6 +100,7 @@ static enum brt_stop refuse(struct brt_thread *thread)
 void x86_thread_init(struct x86_thread *t, const struct x86_cpu *cpu, const struct x86_regs *regs,
 		     struct brt_reader *reader)
 {
+	x86_quick_prefetch();
 	brt_thread_init(&t->base, reader, regs->ip);
 	t->base.run = regs->flags & FLAG_AC ? refuse : run;
 	t->regs = *regs;
