@@ -7,7 +7,7 @@
 # shellcheck source=selftests/brtype/harness/real.sh
 . "$TOP/selftests/brtype/harness/real.sh"
 
-ROUNDS=${ROUNDS:-3}
+ROUNDS=${ROUNDS:-9}
 HZ=${HZ:-4000}
 
 if [ "$(uname -m)" != x86_64 ]; then
@@ -21,9 +21,10 @@ measure_once() {
 	local trap
 
 	rm -f ticks
+	trap=$("$BUILD/selftests/bench/x86/trap")
 	TICKS_FILE=$PWD/ticks TICKS_HZ=$HZ LD_PRELOAD=$BUILD/selftests/preload/x86/ticks.so \
 		"${real_command[@]}" >output
-	trap=$("$BUILD/selftests/bench/x86/trap")
+	trap=$(((trap + $("$BUILD/selftests/bench/x86/trap")) / 2))
 	awk '$1 == "full" { print $2 / $3, $0 } $1 != "full" && $1 != "syscall" { print 0, $0 }' ticks |
 		sort -g | awk -v trap="$trap" '
 		$2 != "full" { short++; next }
