@@ -30,9 +30,9 @@ typedef __s64 s64;
 #define container_of(ptr, type, member) ((type *)((char *)(ptr)-offsetof(type, member)))
 #define likely(x)			__builtin_expect(!!(x), 1)
 #define unlikely(x)			__builtin_expect(!!(x), 0)
-#ifndef __always_inline
-#define __always_inline inline __attribute__((__always_inline__))
-#endif
+/* The kernel's uapi headers make this a mere hint. */
+#undef __always_inline
+#define __always_inline	       inline __attribute__((__always_inline__))
 #define fallthrough	       __attribute__((__fallthrough__))
 #define __aligned(n)	       __attribute__((__aligned__(n)))
 #define __printf(format, args) __attribute__((__format__(__printf__, format, args)))

@@ -11,8 +11,9 @@
 #include "arch/x86/exec/quick_opcodes.h"
 #include "lib/lanes.h"
 
-#define OPCODE_MOVSXD 0x63
-#define INSN_ENDBR64  0xfa1e0ff3
+#define OPCODE_MOVSXD	  0x63
+#define OPCODE_MOV_TO_REG 0x8b
+#define INSN_ENDBR64	  0xfa1e0ff3
 
 /* What ModRM.reg selects in the groups. */
 enum {
@@ -378,6 +379,30 @@ static __always_inline enum outcome run_with_modrm(struct quick *q, u64 segment)
 	return use_rm(q, kind, value);
 }
 
+/* A third of all instructions are a mov of 32 or 64 bits, which needs none of the checks above. */
+static __always_inline enum outcome plain_move(struct quick *q)
+{
+	u64 mask = brt_size_mask(q->size), addr;
+	bool to_reg = q->opcode == OPCODE_MOV_TO_REG;
+
+	q->modrm = x86_cursor_byte(&q->c);
+	if (q->modrm >= MODRM_REGISTER) {
+		u64 *rm = gpr(q, (q->modrm & 7) | q->lead->b);
+
+		if (unlikely(to_reg))
+			*reg(q) = *rm & mask;
+		else
+			*rm = *reg(q) & mask;
+		return DONE;
+	}
+	addr = x86_cursor_address(&q->c, q->modrm, q->lead->x, q->lead->b, 0);
+	if (to_reg)
+		*reg(q) = x86_cursor_load(&q->c, addr, q->size) & mask;
+	else
+		x86_cursor_store(&q->c, addr, q->size, *reg(q));
+	return DONE;
+}
+
 static __always_inline enum outcome jump_if(struct quick *q)
 {
 	const u8 *offset = q->c.next;
@@ -474,6 +499,9 @@ static __always_inline enum outcome run_one(struct quick *q)
 
 	q->start = q->c.next;
 	take_opcode(q);
+	/* 89 and 8b */
+	if ((q->lead->map << 8 | q->opcode | 2) == OPCODE_MOV_TO_REG)
+		return plain_move(q);
 	if (q->op->kind < QUICK_FIRST_PREFIX)
 		return run_without_modrm(q);
 	if (unlikely(q->op->kind < QUICK_FIRST_WITH_MODRM) && !take_prefixes(q, &segment))
