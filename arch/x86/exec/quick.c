@@ -379,7 +379,7 @@ static __always_inline enum outcome run_with_modrm(struct quick *q, u64 segment)
 	return use_rm(q, kind, value);
 }
 
-/* A third of all instructions are a mov of 32 or 64 bits, which needs none of the checks above. */
+/* One instruction in four is a mov of 32 or 64 bits, which needs none of the checks above. */
 static __always_inline enum outcome plain_move(struct quick *q)
 {
 	u64 mask = brt_size_mask(q->size), addr;
