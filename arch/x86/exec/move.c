@@ -7,22 +7,6 @@ static void move(struct x86_thread *t, const struct x86_op *op)
 	x86_set_dst(t, op, x86_src(t, op));
 }
 
-/* The three commonest instructions have models that need not look at their operands' places. */
-static void move_register(struct x86_thread *t, const struct x86_op *op)
-{
-	x86_set_place(t, op->dst, op->size, brt_get_le(x86_place(t, op->src), op->src_size));
-}
-
-static void load(struct x86_thread *t, const struct x86_op *op)
-{
-	x86_set_place(t, op->dst, op->size, x86_load_operand(t, op, op->src_size));
-}
-
-static void store(struct x86_thread *t, const struct x86_op *op)
-{
-	x86_store_operand(t, op, op->size, brt_get_le64(x86_place(t, op->src)));
-}
-
 static void move_signed(struct x86_thread *t, const struct x86_op *op)
 {
 	x86_set_dst(t, op, brt_sign_extend(x86_src(t, op), op->src_size));
@@ -142,17 +126,14 @@ static void leave(struct x86_thread *t, const struct x86_op *op)
 }
 
 const struct x86_form x86_move_forms[] = {
-	FORM(0x088, LEGACY | REG_ONLY, move_register, RM, REG, BYTE_PAIR),
-	FORM(0x088, LEGACY, store, RM, REG, BYTE_PAIR),
-	FORM(0x08a, LEGACY | MEM_ONLY, load, REG, RM, BYTE_PAIR),
-	FORM(0x08a, LEGACY, move_register, REG, RM, BYTE_PAIR),
-	FORM(0x0b0, LEGACY, move_register, OPREG, IMM, BYTE_SIZED, .count = 8),
-	FORM(0x0b8, LEGACY, move_register, OPREG, IMM, .count = 8),
-	FORM(0x0c6, LEGACY | MEMBER(0) | MEM_ONLY, store, RM, IMM, BYTE_PAIR),
-	FORM(0x0c6, LEGACY | MEMBER(0), move_register, RM, IMM, BYTE_PAIR),
+	FORM(0x088, LEGACY, move, RM, REG, BYTE_PAIR),
+	FORM(0x08a, LEGACY, move, REG, RM, BYTE_PAIR),
+	FORM(0x0b0, LEGACY, move, OPREG, IMM, BYTE_SIZED, .count = 8),
+	FORM(0x0b8, LEGACY, move, OPREG, IMM, .count = 8),
+	FORM(0x0c6, LEGACY | MEMBER(0), move, RM, IMM, BYTE_PAIR),
 	FORM(0x0a0, LEGACY | NO_ADDR32, move_absolute, ACC, NONE, BYTE_PAIR),
 	FORM(0x0a2, LEGACY | NO_ADDR32, move_absolute, NONE, ACC, BYTE_PAIR),
-	FORM(0x1c3, LEGACY | NP | MEM_ONLY, store, RM, REG), /* movnti */
+	FORM(0x1c3, LEGACY | NP | MEM_ONLY, move, RM, REG), /* movnti */
 	FORM(0x1b6, LEGACY | NO_REP, move, REG, RM8), /* movzx */
 	FORM(0x1b7, LEGACY | NO_REP, move, REG, RM16),
 	FORM(0x1be, LEGACY | NO_REP, move_signed, REG, RM8),
