@@ -95,6 +95,12 @@ static inline unsigned int brt_memory_slot(u64 number)
 	return (number ^ number >> 9) % BRT_BLOCK_SLOTS;
 }
 
+/* Where in blocks[] the first probe for @addr leads. That may be another block. */
+static inline size_t brt_memory_guess(const struct brt_memory *mem, u64 addr)
+{
+	return mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
+}
+
 static inline unsigned int brt_line_of(u64 addr)
 {
 	return (addr >> BRT_LINE_SHIFT) % BRT_BLOCK_LINES;
@@ -104,7 +110,7 @@ static inline unsigned int brt_line_of(u64 addr)
 static inline enum brt_stop brt_memory_code(struct brt_memory *mem, u64 addr,
 					    struct brt_block **block)
 {
-	*block = &mem->blocks[mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)]];
+	*block = &mem->blocks[brt_memory_guess(mem, addr)];
 	if ((*block)->number == addr >> BRT_BLOCK_SHIFT && ((*block)->access & BRT_EXEC))
 		return BRT_GO;
 	return brt_memory_block(mem, addr, BRT_EXEC, block);
@@ -124,7 +130,7 @@ static inline bool brt_is_simple(u64 addr, unsigned int size)
 static inline bool brt_memory_peek(const struct brt_memory *mem, u64 addr, unsigned int size,
 				   const u8 **bytes)
 {
-	size_t index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
+	size_t index = brt_memory_guess(mem, addr);
 	const struct brt_block *block = &mem->blocks[index];
 	unsigned int line = brt_line_of(addr);
 
@@ -141,7 +147,7 @@ static inline bool brt_memory_peek(const struct brt_memory *mem, u64 addr, unsig
 
 static inline bool brt_memory_poke(struct brt_memory *mem, u64 addr, unsigned int size, u8 **bytes)
 {
-	size_t index = mem->slots[brt_memory_slot(addr >> BRT_BLOCK_SHIFT)];
+	size_t index = brt_memory_guess(mem, addr);
 	const struct brt_block *block = &mem->blocks[index];
 	unsigned int line = brt_line_of(addr);
 
