@@ -14,13 +14,6 @@ static const int greg_of[X86_NR_GPRS] = {
 	REG_R8,	 REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15,
 };
 
-static const unsigned int component_size[X86_XSTATE_NR] = {
-	[X86_XSTATE_YMM] = 16 * XMM_SIZE,
-	[X86_XSTATE_OPMASK] = X86_NR_OPMASKS * sizeof(u64),
-	[X86_XSTATE_ZMM_HIGH] = 16 * YMM_SIZE,
-	[X86_XSTATE_ZMM_16] = 16 * ZMM_SIZE,
-};
-
 static const struct x86_cpu *this_cpu;
 static struct machine *current;
 static sigjmp_buf caller;
@@ -34,7 +27,7 @@ static void copy_image(u8 *to, const u8 *from)
 	for (unsigned int i = X86_XSTATE_YMM; i < X86_XSTATE_NR; i++)
 		if (this_cpu->xstates & BIT(i))
 			memcpy(to + this_cpu->xstate_offset[i], from + this_cpu->xstate_offset[i],
-			       component_size[i]);
+			       this_cpu->xstate_size[i]);
 }
 
 static void enter(int signal, siginfo_t *info, void *context)
