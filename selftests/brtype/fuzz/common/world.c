@@ -139,7 +139,7 @@ static void run(void *state, const u8 *input, struct outcome *outcome)
 {
 	const struct world *world = (const struct world *)input;
 	const u8 *regs = input + sizeof(*world);
-	unsigned int depth = world->depth % BRTYPE_DEPTH_MAX + 1;
+	unsigned int depth = world->depth % BRT_MAX_DEPTH + 1;
 	struct brt_filter filter = { .types = ~world->dropped,
 				     .levels = BIT(PERF_BR_PRIV_USER),
 				     .save_type = !(world->flags & WORLD_UNTYPED) };
