@@ -5,6 +5,16 @@
 #include "tools/trace/proc.h"
 #include "tools/trace/snapshot.h"
 
+/*
+ * The kernel changes this memory at every tick. Older kernels refuse to copy it
+ * out, but newer ones map it as ordinary pages.
+ */
+static bool is_clock_data(struct snapshot *snapshot, const struct vma *vma)
+{
+	return vma->access == BRT_READ && !vma->inode &&
+	       !strcmp(maps__name(snapshot->maps, vma), "[vvar]");
+}
+
 const struct vma *snapshot__vma(struct snapshot *snapshot, u64 addr, enum brt_access access)
 {
 	struct vma *vma;
@@ -13,7 +23,8 @@ const struct vma *snapshot__vma(struct snapshot *snapshot, u64 addr, enum brt_ac
 		if (addr >= vma->start && addr < vma->end && (vma->access & access))
 			return vma;
 	if (snapshot->nr_vmas == SNAPSHOT_MAX_VMAS ||
-	    maps__find(snapshot->maps, addr, access, vma) || !(vma->access & access))
+	    maps__find(snapshot->maps, addr, access, vma) || !(vma->access & access) ||
+	    is_clock_data(snapshot, vma))
 		return NULL;
 	snapshot->nr_vmas++;
 	return vma;

@@ -40,7 +40,7 @@ int snapshot__begin(struct snapshot *snapshot, pid_t tid, struct maps *maps);
 /* If the last snapshot was of @tid, read its blocks again, only to bring them into the caches. */
 void snapshot__warm_up(struct snapshot *snapshot, pid_t tid);
 
-/* Return the mapping that allows @access to @addr, or NULL. */
+/* Return the mapping that allows @access to @addr, or NULL, as also for the vDSO's clocks. */
 const struct vma *snapshot__vma(struct snapshot *snapshot, u64 addr, enum brt_access access);
 
 #endif /* BRTYPE_TOOLS_TRACE_SNAPSHOT_H */

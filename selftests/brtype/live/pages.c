@@ -15,6 +15,7 @@
 #include "selftests/brtype/harness/clock.h"
 #include "selftests/brtype/harness/sampler.h"
 #include "tools/ktap/ktap.h"
+#include "tools/trace/maps.h"
 
 #define STACKS_WANTED 10
 #define PATIENCE_MS   30000
@@ -112,6 +113,20 @@ static char *vdso(void)
 	return (char *)getauxval(AT_SYSINFO_EHDR);
 }
 
+static void find_clock_data(const struct vma *vma, const char *name, void *arg)
+{
+	if (!strcmp(name, "[vvar]"))
+		*(char **)arg = (char *)vma->start;
+}
+
+static char *clock_data(void)
+{
+	char *page = NULL;
+
+	maps__for_each(getpid(), find_clock_data, &page);
+	return page;
+}
+
 static char *keyed(void)
 {
 	char *page = anonymous();
@@ -173,6 +188,7 @@ static const struct page_case {
 	{ "load from PROT_NONE", false, load, anonymous, -1 },
 	{ "load from an absent page", false, load, anonymous, 0, drop },
 	{ "load from device memory", false, load, device },
+	{ "load from the vDSO's clock data", false, load, clock_data, 0, load },
 	{ "store to a read-only page", false, store, anonymous, PROT_READ },
 	{ "store to the vDSO", false, store, vdso, 0, load },
 	{ "call into data", false, call, anonymous },

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -26,13 +27,33 @@ static struct x86_thread thread;
 static struct brt_filter filter;
 static struct brt_stack stack;
 static const void *frame_image;
+static u64 clocks_start, clocks_size;
 static unsigned int ticks;
 static int output;
 
-/* The look-ahead touches only what the program is about to, and that is there. */
+static void find_clocks(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[256], *end;
+
+	if (!maps)
+		abort();
+	while (fgets(line, sizeof(line), maps)) {
+		if (strstr(line, " [vvar]")) {
+			clocks_start = strtoull(line, &end, 16);
+			clocks_size = strtoull(end + 1, NULL, 16) - clocks_start;
+		}
+	}
+	fclose(maps);
+}
+
+/*
+ * The look-ahead touches only what the program is about to, and that is there.
+ * The vDSO's clocks end a stack, as with the real readers.
+ */
 static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access)
 {
-	return (const u8 *)addr;
+	return addr - clocks_start < clocks_size ? NULL : (const u8 *)addr;
 }
 
 static bool allows(struct brt_reader *reader, u64 addr, u64 size, enum brt_access access)
@@ -104,6 +125,7 @@ static __attribute__((constructor)) void start_ticks(void)
 	if (!file || !hz)
 		return;
 	period.tv_nsec = NSEC_PER_SEC / strtoul(hz, NULL, 10);
+	find_clocks();
 	x86_cpu_probe(&cpu);
 	brt_filter_init(&filter,
 			PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER |
