@@ -24,7 +24,7 @@ static const char usage[] =
 	"single-step it and compare.\n"
 	"\n"
 	"  -F, --freq HZ    stacks for each second of the command's own CPU time (1000)\n"
-	"      --depth N    entries in a stack, up to 256 (32)\n"
+	"      --depth N    entries in a stack, up to 512 (32)\n"
 	"      --entries N  after N entries, let the command run to its end unchecked\n"
 	"\n"
 	"Exit status: 0 if all agrees, 1 for a mismatch, 2 if the command cannot be run\n"

@@ -72,6 +72,18 @@ static enum replay_result check_step(struct replay *replay, const struct brt_ins
 	return REPLAY_MATCH;
 }
 
+static enum replay_result set_aside(int err)
+{
+	return err == -EINTR ? REPLAY_INTERRUPTED : REPLAY_UNSAFE;
+}
+
+static enum replay_result check_rseq(struct replay *replay)
+{
+	int err = rseq_watch__check(&replay->rseq, replay->stepper->ip);
+
+	return err ? set_aside(err) : REPLAY_MATCH;
+}
+
 static enum replay_result step(struct replay *replay)
 {
 	struct stepper *stepper = replay->stepper;
@@ -91,9 +103,9 @@ static enum replay_result step(struct replay *replay)
 	if (err == -EFAULT)
 		return differ(replay, "the CPU raised an exception at %#llx", from);
 	if (err)
-		return err == -EINTR ? REPLAY_INTERRUPTED : REPLAY_UNSAFE;
+		return set_aside(err);
 	replay->trail[replay->nr_steps++ % ARRAY_SIZE(replay->trail)] = from;
-	return check_step(replay, &insn, from, stepper->ip);
+	return check_step(replay, &insn, from, stepper->ip) ?: check_rseq(replay);
 }
 
 static enum replay_result check_registers(struct replay *replay)
@@ -167,12 +179,14 @@ enum replay_result replay__run(struct replay *replay, struct stepper *stepper,
 			       const struct brt_stack *stack)
 {
 	struct brt_thread *computed = stepper->tracer->interpreter;
-	enum replay_result result = REPLAY_MATCH;
+	enum replay_result result;
 
 	replay->stepper = stepper;
 	replay->stack = stack;
 	replay->nr_matched = 0;
 	replay->nr_steps = 0;
+	rseq_watch__begin(&replay->rseq, stepper->thread->tid);
+	result = check_rseq(replay);
 	while (!result && replay->nr_steps < computed->insns)
 		result = step(replay);
 	return result ?: check_end(replay, computed);

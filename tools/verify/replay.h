@@ -4,11 +4,12 @@
 #define BRTYPE_TOOLS_VERIFY_REPLAY_H
 
 #include "tools/trace/stepper.h"
+#include "tools/verify/rseq.h"
 
 enum replay_result {
 	REPLAY_MATCH,
 	REPLAY_MISMATCH,
-	REPLAY_INTERRUPTED, /* by a signal, or by the end of the thread */
+	REPLAY_INTERRUPTED, /* by a signal, a move to another CPU, or the end of the thread */
 	REPLAY_UNSAFE, /* stepping would have harmed the program */
 };
 
@@ -27,6 +28,7 @@ struct replay {
 
 	struct stepper *stepper;
 	const struct brt_stack *stack;
+	struct rseq_watch rseq;
 };
 
 /*

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Unlike real programs, as Debian ships them. Each runs in one thread for about a second.
+# Unlike real programs, as Debian ships them. Each works in one thread for about a second.
+# node has other threads, which run only as it starts and ends.
 
 # shellcheck disable=SC2034 # for the scripts that source this
 REAL_PROGRAMS=(cc1plus python python_floats perl node xz zstd sqlite awk_floats sort grep)

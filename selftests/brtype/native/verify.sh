@@ -57,6 +57,22 @@ aliased_memory_ends_stacks() {
 	expect_match '^ *# +[0-9]+ memory +[0-9a-f ]+/.*stepped\+0x' stdout
 }
 
+the_kernels_clock_data_ends_stacks() {
+	verify 0 coarse-clock --entries 1000
+	expect_match '^ *# +[0-9]+ memory +[0-9a-f ]+\[vdso\]\+0x' stdout
+}
+
+a_move_to_another_cpu_is_no_mismatch() {
+	[ "$(nproc)" -gt 1 ] || skip "there is one CPU"
+	verify 0 cpu-number --depth 8
+}
+
+restartable_sequences_are_not_stepped() {
+	[ "$(uname -m)" = x86_64 ] || skip "not an x86 machine"
+	verify 0 restartable --entries 10000
+	[ "$(figure 'set aside, not safe to step or not 64-bit code')" -gt 0 ]
+}
+
 signals_set_stacks_aside() {
 	verify 0 timer --depth 8 --entries 6000
 	[ "$(figure 'set aside, interrupted by a signal')" -gt 0 ]
@@ -98,6 +114,8 @@ bad_usage_is_explained() {
 	expect_match 'needs a command' stderr
 	expect_status 2 brtype-check --verify --depth 513 true
 	expect_match 'from 1 to 512' stderr
+	expect_status 0 brtype-check --verify --help
+	expect_match 'up to 512' stdout
 	expect_status 2 brtype-check --verify ./absent
 	expect_match 'cannot run ./absent' stderr
 	expect_status 4 brtype-check --verify -F 1 true
@@ -105,6 +123,7 @@ bad_usage_is_explained() {
 }
 
 ktap_run a_plain_program_agrees the_deepest_stacks_agree an_unseen_writer_fails_the_check \
-	another_thread_is_named_as_a_cause aliased_memory_ends_stacks signals_set_stacks_aside \
+	another_thread_is_named_as_a_cause aliased_memory_ends_stacks the_kernels_clock_data_ends_stacks \
+	a_move_to_another_cpu_is_no_mismatch restartable_sequences_are_not_stepped signals_set_stacks_aside \
 	a_blocked_sigtrap_keeps_its_handler an_ignored_sigtrap_stays_ignored pushf_sees_no_trap_flag \
 	lazy_bindings_are_entered children_are_followed bad_usage_is_explained

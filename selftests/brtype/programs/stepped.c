@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/rseq.h>
 #include <sys/time.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "selftests/brtype/harness/modes.h"
@@ -137,7 +139,83 @@ static int aliased(void)
 	return 0;
 }
 
+/* The coarse clock comes from the vDSO's data alone, with no instruction that ends a stack. */
+static int coarse_clock(void)
+{
+	struct timespec now;
+	unsigned int i;
+
+	while (!is_done()) {
+		for (i = 0; i < 10000; i++) {
+			clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+			counter += now.tv_nsec;
+		}
+	}
+	return 0;
+}
+
+static void move_parent_about(pid_t parent)
+{
+	cpu_set_t allowed, one;
+	unsigned int cpu;
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	for (cpu = 0; getppid() == parent; cpu = (cpu + 1) % CPU_SETSIZE) {
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (CPU_ISSET(cpu, &allowed) && !sched_setaffinity(parent, sizeof(one), &one))
+			usleep(2000);
+	}
+}
+
+/* libc takes the number from the rseq area, which the kernel rewrites after each move. */
+static int cpu_number(void)
+{
+	pid_t parent = getpid();
+	unsigned int i;
+
+	if (!fork()) {
+		move_parent_about(parent);
+		return 0;
+	}
+	while (!is_done())
+		for (i = 0; i < 10000; i++)
+			counter += sched_getcpu();
+	return 0;
+}
+
 #ifdef __x86_64__
+/* Each pass is a restartable sequence, which the kernel aborts at every step. */
+static void count_restartably(void)
+{
+	struct rseq *area = (struct rseq *)((char *)__builtin_thread_pointer() + __rseq_offset);
+
+	asm volatile(".pushsection .data; .balign 32\n"
+		     "3: .long 0, 0; .quad 1f, 2f - 1f, 4f\n"
+		     ".popsection\n"
+		     "0: lea 3b(%%rip), %%rax; mov %%rax, %0\n"
+		     "1: mov %1, %%rax; inc %%rax; mov %%rax, %1\n"
+		     "2: jmp 5f; .long %c2\n"
+		     "4: jmp 0b\n"
+		     "5:"
+		     : "=m"(area->rseq_cs), "+m"(counter)
+		     : "i"(RSEQ_SIG)
+		     : "rax", "cc");
+}
+
+static int restartable(void)
+{
+	unsigned long passes = 0;
+	unsigned int i;
+
+	while (!is_done()) {
+		for (i = 0; i < 20000; i++, passes++)
+			count_restartably();
+		branch_on(&passes);
+	}
+	return counter != passes;
+}
+
 static int trap_flag(void)
 {
 	static char from[200], to[200];
@@ -169,7 +247,10 @@ static const struct mode modes[] = {
 	{ "racy-thread", racy_thread },
 	{ "poked", poked },
 	{ "aliased", aliased },
+	{ "coarse-clock", coarse_clock },
+	{ "cpu-number", cpu_number },
 #ifdef __x86_64__
+	{ "restartable", restartable },
 	{ "trap-flag", trap_flag },
 #endif
 };
