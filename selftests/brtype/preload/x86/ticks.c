@@ -31,6 +31,7 @@ static u64 clocks_start, clocks_size;
 static unsigned int ticks;
 static int output;
 
+/* maps__for_each() is not built to go into a shared library. */
 static void find_clocks(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "re");
