@@ -35,11 +35,11 @@ sources = $(wildcard $(addsuffix /*.c,$1) $(addsuffix /$(CPU)/*.c,$1))
 objects = $(patsubst %.c,$O/obj/%.o,$1)
 
 CORE_SRCS := $(wildcard lib/*.c arch/*/*.c arch/$(CPU)/exec/*.c arch/$(CPU)/exec/*/*.c)
-BRTYPE_SRCS := $(call sources,tools/brtype)
+BRTYPE_SRCS := $(call sources,tools/cmd)
 CHECK_SRCS := $(call sources,tools/check)
-LIBBRTYPE_SRCS := $(if $(filter-out generic,$(CPU)),$(call sources,tools/preload))
-TOOLS_SRCS := $(filter-out $(BRTYPE_SRCS) $(CHECK_SRCS) tools/preload/%, \
-	$(call sources,tools/* tools/check/*))
+LIBBRTYPE_SRCS := $(if $(filter-out generic,$(CPU)),$(call sources,tools/libbrtype))
+TOOLS_SRCS := $(filter-out $(BRTYPE_SRCS) $(CHECK_SRCS) tools/libbrtype/%, \
+	$(call sources,tools/* tools/*/*))
 PRODUCT_SRCS := $(CORE_SRCS) $(TOOLS_SRCS) $(BRTYPE_SRCS) $(CHECK_SRCS) $(LIBBRTYPE_SRCS)
 ARCHIVES := $O/libtools.a $O/libcore.a
 
@@ -84,7 +84,7 @@ $(PPROF).o: $(PPROF).c
 $O/obj/tools/export/pprof.o: $(PPROF).h
 
 # The assembler builds these in, so the compiler does not list them.
-$O/obj/tools/page/file.o: $(wildcard tools/page/*.css tools/page/*.js)
+$O/obj/tools/views/html/file.o: $(wildcard tools/views/html/*.css tools/views/html/*.js)
 
 $O/%.a:
 	$(call say,AR)
@@ -105,7 +105,7 @@ $O/brtype: $(call objects,$(BRTYPE_SRCS)) $(ARCHIVES)
 $O/brtype-check: $(call objects,$(CHECK_SRCS)) $(ARCHIVES)
 	$(link)
 
-include scripts/preload.mk
+include scripts/libbrtype.mk
 include selftests/brtype/rules.mk
 include selftests/brtype/fuzz/rules.mk
 include scripts/install.mk

@@ -37,7 +37,7 @@ u64 brt_load_slow(struct brt_thread *thread, u64 addr, unsigned int size)
 		brt_read(thread, addr, buf, size);
 		return brt_get_le64(buf);
 	}
-	thread->stop = brt_memory_source(&thread->mem, addr, size, BRT_READ, &bytes);
+	thread->stop = brt_memory_for_read(&thread->mem, addr, size, BRT_READ, &bytes);
 	return thread->stop ? 0 : brt_get_le64(bytes - back) >> 8 * back & brt_size_mask(size);
 }
 
@@ -51,7 +51,7 @@ void brt_store_slow(struct brt_thread *thread, u64 addr, unsigned int size, u64 
 		brt_write(thread, addr, buf, size);
 		return;
 	}
-	thread->stop = brt_memory_sink(&thread->mem, addr, size, &bytes);
+	thread->stop = brt_memory_for_write(&thread->mem, addr, size, &bytes);
 	if (!thread->stop)
 		brt_put_le(bytes, size, value);
 }

@@ -242,8 +242,8 @@ static const u8 *find_line(const struct brt_memory *mem, const struct brt_block 
 	return mem->lines[index];
 }
 
-enum brt_stop brt_memory_source(struct brt_memory *mem, u64 addr, unsigned int size,
-				enum brt_access access, const u8 **bytes)
+enum brt_stop brt_memory_for_read(struct brt_memory *mem, u64 addr, unsigned int size,
+				  enum brt_access access, const u8 **bytes)
 {
 	struct brt_block *block;
 	enum brt_stop stop = find_block(mem, addr, access, &block);
@@ -300,7 +300,7 @@ static enum brt_stop store_to_line(struct brt_memory *mem, u64 addr, u64 mask, b
 	return BRT_GO;
 }
 
-enum brt_stop brt_memory_sink(struct brt_memory *mem, u64 addr, unsigned int size, u8 **bytes)
+enum brt_stop brt_memory_for_write(struct brt_memory *mem, u64 addr, unsigned int size, u8 **bytes)
 {
 	enum brt_stop stop = store_to_line(mem, addr, byte_mask(addr, size), true, bytes);
 
@@ -362,7 +362,7 @@ enum brt_stop brt_memory_read(struct brt_memory *mem, u64 addr, void *buf, unsig
 	while (size) {
 		unsigned int part = bytes_in_line(addr, size);
 		const u8 *from;
-		enum brt_stop stop = brt_memory_source(mem, addr, part, access, &from);
+		enum brt_stop stop = brt_memory_for_read(mem, addr, part, access, &from);
 
 		if (stop)
 			return stop;
@@ -382,7 +382,7 @@ enum brt_stop brt_memory_write(struct brt_memory *mem, u64 addr, const void *buf
 	while (size) {
 		unsigned int part = bytes_in_line(addr, size);
 		u8 *to;
-		enum brt_stop stop = brt_memory_sink(mem, addr, part, &to);
+		enum brt_stop stop = brt_memory_for_write(mem, addr, part, &to);
 
 		if (stop)
 			return stop;

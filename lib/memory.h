@@ -42,9 +42,9 @@ enum brt_stop brt_memory_block(struct brt_memory *mem, u64 addr, enum brt_access
 			       struct brt_block **block);
 
 /* Find where to read or to write @size bytes at @addr, which lie in one line. */
-enum brt_stop brt_memory_source(struct brt_memory *mem, u64 addr, unsigned int size,
-				enum brt_access access, const u8 **bytes);
-enum brt_stop brt_memory_sink(struct brt_memory *mem, u64 addr, unsigned int size, u8 **bytes);
+enum brt_stop brt_memory_for_read(struct brt_memory *mem, u64 addr, unsigned int size,
+				  enum brt_access access, const u8 **bytes);
+enum brt_stop brt_memory_for_write(struct brt_memory *mem, u64 addr, unsigned int size, u8 **bytes);
 
 /* Accesses of any size and alignment. @access is BRT_READ or BRT_EXEC. */
 enum brt_stop brt_memory_read(struct brt_memory *mem, u64 addr, void *buf, unsigned int size,

@@ -4,11 +4,12 @@
 
 tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $1))
 
-.PHONY: lint lint-all lint-arm64 lint-format lint-module lint-shell lint-tidy lint-warnings format
+.PHONY: lint lint-all lint-arm64 lint-format lint-layers lint-module lint-shell \
+	lint-tidy lint-warnings format
 lint:
 	+@$(call with_packages,build test vm lint,lint-all)
 
-lint-all: lint-arm64 lint-format lint-module lint-shell lint-tidy lint-warnings
+lint-all: lint-arm64 lint-format lint-layers lint-module lint-shell lint-tidy lint-warnings
 
 lint-arm64:
 	$QBUILD=$(abspath $O) scripts/lint-arm64.sh
@@ -18,6 +19,9 @@ lint-format:
 
 format:
 	$Qclang-format -i $(call tracked,'*.c' '*.h')
+
+lint-layers:
+	$Qscripts/lint-layers.sh
 
 # Debian's sparse cannot read the newest headers.
 lint-module:

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/check/modes.h"
-#include "tools/diag/alloc.h"
-#include "tools/event/event.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/alloc.h"
+#include "tools/base/ktap.h"
 #include "tools/check/machine/probe.h"
 #include "tools/check/machine/workload.h"
+#include "tools/check/modes.h"
+#include "tools/live/event.h"
 
 #define MAIN_ENTRIES  100000
 #define OTHER_ENTRIES 1000

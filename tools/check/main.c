@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/base/message.h"
+#include "tools/base/version.h"
 #include "tools/check/modes.h"
-#include "tools/diag/message.h"
-#include "tools/diag/version.h"
 
 static void usage(void)
 {

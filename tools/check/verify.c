@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
+#include "tools/base/clock.h"
+#include "tools/base/ktap.h"
+#include "tools/base/message.h"
+#include "tools/base/number.h"
 #include "tools/check/modes.h"
-#include "tools/diag/message.h"
-#include "tools/diag/number.h"
-#include "tools/ktap/ktap.h"
-#include "tools/system/clock.h"
 #include "tools/check/verify/findings.h"
-#include "tools/workload/workload.h"
+#include "tools/live/workload.h"
 
 #define DEFAULT_FREQUENCY 1000
 #define MAX_FREQUENCY	  100000

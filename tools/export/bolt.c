@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "tools/diag/message.h"
+#include "tools/base/message.h"
 #include "tools/export/bolt.h"
 
 #define BRANCH		   'B'

@@ -6,7 +6,7 @@
 #ifndef BRTYPE_TOOLS_EXPORT_BUILD_H
 #define BRTYPE_TOOLS_EXPORT_BUILD_H
 
-#include "tools/elf/inlines.h"
+#include "tools/binary/inlines.h"
 #include "tools/session/binary.h"
 
 /**

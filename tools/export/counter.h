@@ -3,8 +3,8 @@
 #ifndef BRTYPE_TOOLS_EXPORT_COUNTER_H
 #define BRTYPE_TOOLS_EXPORT_COUNTER_H
 
-#include "tools/container/array.h"
-#include "tools/container/slots.h"
+#include "tools/base/array.h"
+#include "tools/base/slots.h"
 
 struct counter_key {
 	u64 word[4];

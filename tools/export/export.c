@@ -2,7 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "tools/diag/message.h"
+#include "tools/base/message.h"
+#include "tools/base/output.h"
 #include "tools/export/bolt.h"
 #include "tools/export/folded.h"
 #include "tools/export/llvm.h"
@@ -10,7 +11,6 @@
 #include "tools/export/next_command.h"
 #include "tools/export/pprof.h"
 #include "tools/export/subject.h"
-#include "tools/perfdata/output.h"
 
 /* A binary that has no names is worth a warning from this share of the samples on. */
 #define NOTABLE_PERCENT 5

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "tools/elf/demangle.h"
+#include "tools/binary/demangle.h"
 #include "tools/export/field.h"
 #include "tools/export/folded.h"
 #include "tools/export/string_table.h"

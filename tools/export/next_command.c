@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/diag/alloc.h"
-#include "tools/diag/escape.h"
+#include "tools/base/alloc.h"
+#include "tools/base/escape.h"
 #include "tools/export/next_command.h"
 
 char *next_command(enum export_format format, const char *profile, const char *binary)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "tools/elf/demangle.h"
+#include "tools/binary/demangle.h"
 #include "tools/export/pprof.h"
 #include "tools/export/profile.pb-c.h"
 #include "tools/export/string_table.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "tools/container/hash.h"
+#include "tools/base/hash.h"
 #include "tools/export/string_table.h"
 
 struct numbered_string {

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_EXPORT_STRING_TABLE_H
 #define BRTYPE_TOOLS_EXPORT_STRING_TABLE_H
 
-#include "tools/container/array.h"
+#include "tools/base/array.h"
 
 /* A zeroed one is empty. */
 struct string_table {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "tools/diag/alloc.h"
+#include "tools/base/alloc.h"
 #include "tools/perfdata/compress.h"
 #include "tools/perfdata/format.h"
 

@@ -10,9 +10,9 @@
 #define HEADER_AT(field) offsetof(struct perfdata_file_header, field)
 #define ZSTD_LEVEL	 1 /* perf's default */
 
-static struct source *original(const struct copy *copy)
+static struct input *original(const struct copy *copy)
 {
-	return &copy->recording->parts.at[0].source;
+	return &copy->recording->parts.at[0].input;
 }
 
 static bool is_pipe_into_file(const struct copy *copy)
@@ -49,7 +49,7 @@ static void put_original(struct copy *copy, u64 offset, u64 size)
 	size_t got;
 
 	while (size && !copy->error &&
-	       (got = source__read(original(copy), offset, buf, min(size, sizeof(buf))))) {
+	       (got = input__read(original(copy), offset, buf, min(size, sizeof(buf))))) {
 		put(copy, buf, got);
 		offset += got;
 		size -= got;
@@ -290,7 +290,7 @@ static void drop_dir_format(struct copy *copy)
 	u64 bits = copy->recording->header.features[0], word = 0;
 	u64 bit = BIT_ULL(PERFDATA_FEATURE_DIR_FORMAT);
 
-	source__read(original(copy), HEADER_AT(features), &word, sizeof(word));
+	input__read(original(copy), HEADER_AT(features), &word, sizeof(word));
 	word = load64(&word, copy->recording->big_endian);
 	overwrite_u64(copy, HEADER_AT(features), word & ~(word == bits ? bit : bit << 32));
 }

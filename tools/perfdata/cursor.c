@@ -68,8 +68,8 @@ static bool fill(struct perfdata_cursor *cursor, size_t size)
 	if (likely(window__size(window) >= size))
 		return true;
 	window__make_room(window);
-	window->end += source__read(&part->source, from, window->bytes + window->end,
-				    min(WINDOW_SIZE - window->end, part->end - from));
+	window->end += input__read(&part->input, from, window->bytes + window->end,
+				   min(WINDOW_SIZE - window->end, part->end - from));
 	return window__size(window) >= size;
 }
 
@@ -110,13 +110,13 @@ static int end_part(struct perfdata_cursor *cursor)
 	struct perfdata_part *part = current_part(cursor);
 	bool sized = part->end != PERFDATA_UNKNOWN_END;
 
-	if (part->source.error)
+	if (part->input.error)
 		return perfdata_cursor__fail(cursor, &where, -EIO, "%s",
-					     strerror(-part->source.error));
-	if (sized && cursor->offset != part->end && source__has(&part->source, part->end, 0))
+					     strerror(-part->input.error));
+	if (sized && cursor->offset != part->end && input__has(&part->input, part->end, 0))
 		return perfdata_cursor__fail(cursor, &where, -EBADMSG,
 					     "bad size: it runs past the end of the records");
-	if (cursor->offset != (sized ? part->end : part->source.size) ||
+	if (cursor->offset != (sized ? part->end : part->input.size) ||
 	    window__size(&cursor->inflated) || cursor->recording->unfinished)
 		cursor->cut_off = true;
 	return 0;
@@ -140,7 +140,7 @@ static int next_in_file(struct perfdata_cursor *cursor, struct perfdata_record *
 	end = cursor->offset + record->size;
 	record->payload_size = payload_size(record);
 	if (record->payload_size && (record->payload_size > part->end - end ||
-				     !source__has(&part->source, end, record->payload_size)))
+				     !input__has(&part->input, end, record->payload_size)))
 		return end_part(cursor);
 	advance(cursor, record->size + record->payload_size);
 	return 1;

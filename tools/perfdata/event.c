@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "tools/container/hash.h"
+#include "tools/base/hash.h"
 #include "tools/perfdata/event.h"
 
 /* The bit-fields of perf_event_attr follow read_format. These count the bits before a field. */

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_PERFDATA_EVENT_H
 #define BRTYPE_TOOLS_PERFDATA_EVENT_H
 
-#include "tools/perfdata/bytes.h"
+#include "tools/base/bytes.h"
 #include "tools/perfdata/format.h"
 
 #define PERFDATA_MAX_EVENTS    0xffff

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "tools/container/hash.h"
-#include "tools/diag/message.h"
+#include "tools/base/hash.h"
+#include "tools/base/message.h"
 #include "tools/perfdata/feature.h"
 #include "tools/perfdata/record.h"
 

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_PERFDATA_MMAP_H
 #define BRTYPE_TOOLS_PERFDATA_MMAP_H
 
-#include "tools/elf/build_id.h"
+#include "tools/binary/build_id.h"
 #include "tools/perfdata/record.h"
 
 /*

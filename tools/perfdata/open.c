@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/diag/message.h"
+#include "tools/base/message.h"
 #include "tools/perfdata/feature.h"
 #include "tools/perfdata/open.h"
 
@@ -21,14 +21,14 @@ static const struct {
 	{ "PERFFILE", "perf gave up this format in Linux 3.4; record again" },
 };
 
-static struct source *header_source(struct perfdata_recording *recording)
+static struct input *header_input(struct perfdata_recording *recording)
 {
-	return &recording->parts.at[0].source;
+	return &recording->parts.at[0].input;
 }
 
 static int refuse(struct perfdata_recording *recording, const char *reason)
 {
-	int err = header_source(recording)->error;
+	int err = header_input(recording)->error;
 
 	pr_err("cannot read %s: %s", recording->name, err ? strerror(-err) : reason);
 	return err ?: -EINVAL;
@@ -55,14 +55,14 @@ struct perfdata_section perfdata_section__load(const u8 *bytes, bool big_endian)
 
 u8 *perfdata_recording__load(struct perfdata_recording *recording, struct perfdata_section section)
 {
-	struct source *source = header_source(recording);
+	struct input *input = header_input(recording);
 	u8 *bytes;
 
 	if (section.size > PERFDATA_MAX_SECTION_SIZE ||
-	    (section.size && !source__has(source, section.offset, section.size)))
+	    (section.size && !input__has(input, section.offset, section.size)))
 		return NULL;
 	bytes = xcalloc(section.size, 1);
-	if (source__read(source, section.offset, bytes, section.size) == section.size)
+	if (input__read(input, section.offset, bytes, section.size) == section.size)
 		return bytes;
 	free(bytes);
 	return NULL;
@@ -142,7 +142,7 @@ static void read_feature(struct perfdata_recording *recording, unsigned int feat
 /* Return false if some are cut off. */
 static bool read_features(struct perfdata_recording *recording)
 {
-	struct source *source = header_source(recording);
+	struct input *input = header_input(recording);
 	u64 table = recording->parts.at[0].end;
 	bool whole = true;
 	unsigned int feature;
@@ -153,12 +153,12 @@ static bool read_features(struct perfdata_recording *recording)
 
 		if (!(recording->header.features[feature / 64] & BIT_ULL(feature % 64)))
 			continue;
-		if (source__read(source, table, raw, sizeof(raw)) < sizeof(raw))
+		if (input__read(input, table, raw, sizeof(raw)) < sizeof(raw))
 			return false;
 		table += sizeof(raw);
 
 		section = perfdata_section__load(raw, recording->big_endian);
-		if (!source__has(source, section.offset, section.size)) {
+		if (!input__has(input, section.offset, section.size)) {
 			whole = false;
 			continue;
 		}
@@ -176,12 +176,12 @@ static bool read_features(struct perfdata_recording *recording)
 static bool is_unfinished(struct perfdata_recording *recording)
 {
 	struct perfdata_section data = recording->header.data;
-	struct source *source = header_source(recording);
+	struct input *input = header_input(recording);
 	u8 first[sizeof(u64)];
 
-	if (data.size || source__read(source, data.offset, first, sizeof(first)) < sizeof(first))
+	if (data.size || input__read(input, data.offset, first, sizeof(first)) < sizeof(first))
 		return false;
-	return !source__has(source, load64(first, recording->big_endian), 0);
+	return !input__has(input, load64(first, recording->big_endian), 0);
 }
 
 static int read_file_header(struct perfdata_recording *recording, const u8 *raw, size_t size)
@@ -198,7 +198,7 @@ static int read_file_header(struct perfdata_recording *recording, const u8 *raw,
 	load_feature_bits(header->features, HEADER_FIELD(raw, features), big_endian);
 	part->start = header->data.offset;
 	if (size < sizeof(*header) || header->size < sizeof(*header) ||
-	    part->start < header->size || !source__has(&part->source, part->start, 0) ||
+	    part->start < header->size || !input__has(&part->input, part->start, 0) ||
 	    __builtin_add_overflow(part->start, header->data.size, &part->end))
 		return refuse(recording,
 			      "its header is cut off or damaged; copy or record it again");
@@ -213,7 +213,7 @@ static int read_file_header(struct perfdata_recording *recording, const u8 *raw,
 		return 0;
 	}
 	recording->has_all_features = read_features(recording);
-	if (!recording->has_all_features && source__has(&part->source, part->end, 0))
+	if (!recording->has_all_features && input__has(&part->input, part->end, 0))
 		pr_warn("%s is cut off after its samples; build-ids and names may be missing",
 			recording->name);
 	return 0;
@@ -222,7 +222,7 @@ static int read_file_header(struct perfdata_recording *recording, const u8 *raw,
 static int read_header(struct perfdata_recording *recording)
 {
 	u8 raw[sizeof(struct perfdata_file_header)] = {};
-	size_t size = source__read(header_source(recording), 0, raw, sizeof(raw));
+	size_t size = input__read(header_input(recording), 0, raw, sizeof(raw));
 
 	recording->big_endian = load64(raw, true) == PERFDATA_MAGIC;
 	if (load64(raw, recording->big_endian) != PERFDATA_MAGIC)
@@ -239,7 +239,7 @@ static int read_header(struct perfdata_recording *recording)
 static int add_part(struct perfdata_recording *recording, const char *path)
 {
 	struct perfdata_part part = { .end = PERFDATA_UNKNOWN_END };
-	int err = source__open(&part.source, path);
+	int err = input__open(&part.input, path);
 
 	if (!err)
 		array__push(&recording->parts, part);
@@ -299,7 +299,7 @@ int perfdata_recording__open(struct perfdata_recording *recording, const char *p
 void perfdata_recording__close(struct perfdata_recording *recording)
 {
 	array__for_each(part, &recording->parts)
-		source__close(&part->source);
+		input__close(&part->input);
 	free(recording->parts.at);
 	perfdata_events__exit(&recording->events);
 	perfdata_feature__forget_all(recording);

@@ -3,10 +3,10 @@
 #ifndef BRTYPE_TOOLS_PERFDATA_RECORDING_H
 #define BRTYPE_TOOLS_PERFDATA_RECORDING_H
 
-#include "tools/container/array.h"
-#include "tools/elf/build_id.h"
+#include "tools/base/array.h"
+#include "tools/binary/build_id.h"
 #include "tools/perfdata/event.h"
-#include "tools/perfdata/source.h"
+#include "tools/perfdata/input.h"
 
 #define PERFDATA_MAX_ATTR_SIZE	  4096 /* the kernel takes no more than a page */
 #define PERFDATA_MAX_SECTION_SIZE (256 << 20) /* of those that are read into memory */
@@ -15,9 +15,9 @@
 
 /* A run of records. A folder, from perf record --threads, has several. */
 struct perfdata_part {
-	struct source source;
+	struct input input;
 	u64 start;
-	u64 end; /* PERFDATA_UNKNOWN_END if the records run to the end of the source */
+	u64 end; /* PERFDATA_UNKNOWN_END if the records run to the end of the input */
 };
 
 struct perfdata_listed_id;

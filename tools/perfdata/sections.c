@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "tools/container/hash.h"
+#include "tools/base/hash.h"
 #include "tools/perfdata/mmap.h"
 #include "tools/perfdata/open.h"
 #include "tools/perfdata/sections.h"

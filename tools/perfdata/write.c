@@ -7,7 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "tools/diag/alloc.h"
+#include "tools/base/alloc.h"
 #include "tools/perfdata/compress.h"
 #include "tools/perfdata/write.h"
 

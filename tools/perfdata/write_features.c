@@ -3,8 +3,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "tools/container/hash.h"
-#include "tools/diag/version.h"
+#include "tools/base/hash.h"
+#include "tools/base/version.h"
 #include "tools/perfdata/compress.h"
 #include "tools/perfdata/write_features.h"
 

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H
 #define BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H
 
-#include "tools/elf/build_id.h"
+#include "tools/binary/build_id.h"
 #include "tools/perfdata/format.h"
 
 /* It holds every field that we set, and old readers refuse longer ones. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/filter.h"
-#include "tools/diag/message.h"
+#include "tools/base/message.h"
 #include "tools/record/branch_words.h"
 
 #define LEVELS (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)

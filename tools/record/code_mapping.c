@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/container/hash.h"
-#include "tools/elf/image.h"
+#include "tools/base/hash.h"
+#include "tools/binary/image.h"
+#include "tools/live/proc.h"
 #include "tools/record/code_mapping.h"
 #include "tools/record/keeper.h"
-#include "tools/system/proc.h"
 
 #define DELETED " (deleted)"
 

@@ -3,8 +3,8 @@
 #ifndef BRTYPE_TOOLS_RECORD_CODE_MAPPING_H
 #define BRTYPE_TOOLS_RECORD_CODE_MAPPING_H
 
-#include "tools/elf/build_id.h"
-#include "tools/system/maps.h"
+#include "tools/binary/build_id.h"
+#include "tools/live/maps.h"
 
 /* By this name perf knows to look for a JIT's symbols in /tmp/perf-PID.map. */
 #define ANONYMOUS_PATH "//anon"

@@ -8,14 +8,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "tools/diag/alloc.h"
-#include "tools/diag/message.h"
-#include "tools/event/event.h"
-#include "tools/event/ring.h"
+#include "tools/base/alloc.h"
+#include "tools/base/clock.h"
+#include "tools/base/message.h"
+#include "tools/live/event.h"
+#include "tools/live/proc.h"
+#include "tools/live/ring.h"
 #include "tools/record/kernel_maps.h"
 #include "tools/record/processes.h"
-#include "tools/system/clock.h"
-#include "tools/system/proc.h"
 
 #define HARDWARE_FREQUENCY  4000
 #define LOOKAHEAD_FREQUENCY 1000

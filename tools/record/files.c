@@ -2,10 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/diag/message.h"
-#include "tools/diag/number.h"
+#include "tools/base/clock.h"
+#include "tools/base/message.h"
+#include "tools/base/number.h"
 #include "tools/record/files.h"
-#include "tools/system/clock.h"
 
 #define CENTISECOND (10 * NSEC_PER_MSEC)
 

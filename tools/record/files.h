@@ -3,8 +3,8 @@
 #ifndef BRTYPE_TOOLS_RECORD_FILES_H
 #define BRTYPE_TOOLS_RECORD_FILES_H
 
-#include "tools/container/array.h"
-#include "tools/perfdata/output.h"
+#include "tools/base/array.h"
+#include "tools/base/output.h"
 #include "tools/perfdata/write.h"
 
 /* When to begin a new file. A zeroed one means never. */

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/container/hash.h"
-#include "tools/diag/message.h"
-#include "tools/elf/build_id_cache.h"
+#include "tools/base/hash.h"
+#include "tools/base/message.h"
+#include "tools/binary/build_id_cache.h"
 #include "tools/record/keeper.h"
 
 /* The few ids that are asked for again after that are then found in the cache. */

@@ -6,7 +6,7 @@
 #ifndef BRTYPE_TOOLS_RECORD_KEEPER_H
 #define BRTYPE_TOOLS_RECORD_KEEPER_H
 
-#include "tools/elf/build_id.h"
+#include "tools/binary/build_id.h"
 
 /* Keep nothing, as with perf's -N. */
 void keeper__turn_off(void);

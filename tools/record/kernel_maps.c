@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "tools/diag/message.h"
-#include "tools/elf/build_id_cache.h"
+#include "tools/base/clock.h"
+#include "tools/base/message.h"
+#include "tools/binary/build_id_cache.h"
 #include "tools/record/keeper.h"
 #include "tools/record/kernel_maps.h"
-#include "tools/system/clock.h"
 
 /* The code of BPF programs and trampolines is in no module, and must not make us look each time. */
 #define LOOK_PERIOD (200 * NSEC_PER_MSEC)

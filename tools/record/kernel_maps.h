@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_RECORD_KERNEL_MAPS_H
 #define BRTYPE_TOOLS_RECORD_KERNEL_MAPS_H
 
-#include "tools/kernel_text/running.h"
+#include "tools/binary/running_kernel.h"
 #include "tools/perfdata/write.h"
 
 struct described_part {

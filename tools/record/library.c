@@ -7,13 +7,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "tools/diag/alloc.h"
-#include "tools/event/event.h"
-#include "tools/preload/channel.h"
-#include "tools/preload/clock.h"
-#include "tools/preload/populate.h"
+#include "tools/base/alloc.h"
+#include "tools/base/clock.h"
+#include "tools/libbrtype/channel.h"
+#include "tools/live/event.h"
+#include "tools/live/populate.h"
 #include "tools/record/library.h"
-#include "tools/system/clock.h"
 
 #define LIBRARY_FILE "libbrtype.so.0"
 

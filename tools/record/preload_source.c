@@ -6,13 +6,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tools/diag/message.h"
-#include "tools/preload/channel.h"
+#include "tools/base/clock.h"
+#include "tools/base/message.h"
+#include "tools/libbrtype/channel.h"
+#include "tools/live/status.h"
 #include "tools/record/library.h"
 #include "tools/record/ptrace_source.h"
 #include "tools/record/task_log.h"
-#include "tools/system/clock.h"
-#include "tools/system/status.h"
 
 /* Cold caches are most of a short look-ahead's cost, so the stacks are few and deep. */
 #define DEFAULT_FREQUENCY 55

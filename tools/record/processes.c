@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/mman.h>
 
-#include "tools/container/hash.h"
+#include "tools/base/hash.h"
+#include "tools/live/proc.h"
 #include "tools/perfdata/mmap.h"
 #include "tools/record/keeper.h"
 #include "tools/record/processes.h"
-#include "tools/system/proc.h"
 
 struct process {
 	pid_t pid;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Stacks from the look-ahead, run in user space on threads that ptrace has stopped. */
+#include "tools/base/clock.h"
 #include "tools/record/ptrace_source.h"
 #include "tools/record/task_log.h"
-#include "tools/system/clock.h"
 
 /* Stopping the thread is most of a sample's cost, so the stacks are few and deep. */
 #define DEFAULT_FREQUENCY 22

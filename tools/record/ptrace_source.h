@@ -3,8 +3,8 @@
 #ifndef BRTYPE_TOOLS_RECORD_PTRACE_SOURCE_H
 #define BRTYPE_TOOLS_RECORD_PTRACE_SOURCE_H
 
+#include "tools/record/ptrace/tracer.h"
 #include "tools/record/source.h"
-#include "tools/trace/tracer.h"
 
 /* As its start(), with @is_left_out as in struct tracer_ops. Return NULL after a message. */
 struct tracer *ptrace_source__start(const struct recording_plan *plan,

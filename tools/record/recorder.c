@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/diag/alloc.h"
-#include "tools/diag/message.h"
+#include "tools/base/alloc.h"
+#include "tools/base/clock.h"
+#include "tools/base/message.h"
+#include "tools/live/proc.h"
 #include "tools/record/keeper.h"
 #include "tools/record/recorder.h"
-#include "tools/system/clock.h"
-#include "tools/system/proc.h"
 
 #define ROUNDS_PER_MEASURE 5
 

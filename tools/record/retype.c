@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/lookahead.h"
-#include "tools/diag/message.h"
+#include "tools/base/message.h"
 #include "tools/record/retype.h"
 #include "tools/session/branch.h"
 

@@ -3,9 +3,9 @@
 #ifndef BRTYPE_TOOLS_RECORD_SOURCE_H
 #define BRTYPE_TOOLS_RECORD_SOURCE_H
 
+#include "tools/live/workload.h"
 #include "tools/record/sink.h"
 #include "tools/record/target.h"
-#include "tools/workload/workload.h"
 
 /* What the user asked for. A number that is 0 is left to the source. */
 struct record_request {

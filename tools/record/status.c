@@ -7,11 +7,11 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "tools/diag/alloc.h"
-#include "tools/diag/escape.h"
-#include "tools/diag/message.h"
+#include "tools/base/alloc.h"
+#include "tools/base/clock.h"
+#include "tools/base/escape.h"
+#include "tools/base/message.h"
 #include "tools/record/status.h"
-#include "tools/system/clock.h"
 
 #define PROGRESS_DELAY	(2 * NSEC_PER_SEC)
 #define PROGRESS_PERIOD NSEC_PER_SEC

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/diag/alloc.h"
-#include "tools/diag/message.h"
-#include "tools/diag/number.h"
+#include "tools/base/alloc.h"
+#include "tools/base/message.h"
+#include "tools/base/number.h"
+#include "tools/live/proc.h"
 #include "tools/record/target.h"
-#include "tools/system/proc.h"
 
 int target__add_ids(struct target *target, const char *list, bool are_threads)
 {

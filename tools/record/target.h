@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "tools/container/array.h"
+#include "tools/base/array.h"
 
 /**
  * struct target - a zeroed one stands for the workload

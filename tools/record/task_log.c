@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
-#include "tools/jit/functions.h"
+#include "tools/binary/jit.h"
 #include "tools/record/task_log.h"
 
 /* A task is seen after its first samples were taken, but readers must learn of it before. */

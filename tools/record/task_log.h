@@ -6,8 +6,8 @@
 #ifndef BRTYPE_TOOLS_RECORD_TASK_LOG_H
 #define BRTYPE_TOOLS_RECORD_TASK_LOG_H
 
+#include "tools/record/ptrace/tasks.h"
 #include "tools/record/sink.h"
-#include "tools/trace/tasks.h"
 
 /* The id for a record of @time, which is put off if a later one has been written. */
 struct writer_id task_log__id(const struct traced_thread *thread, u64 time);

@@ -2,9 +2,9 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-#include "tools/diag/message.h"
-#include "tools/elf/build_id_cache.h"
-#include "tools/elf/debuginfod.h"
+#include "tools/base/message.h"
+#include "tools/binary/build_id_cache.h"
+#include "tools/binary/debuginfod.h"
 #include "tools/session/kernel_file.h"
 
 #define DELETED " (deleted)"

@@ -3,9 +3,9 @@
 #ifndef BRTYPE_TOOLS_SESSION_BINARY_H
 #define BRTYPE_TOOLS_SESSION_BINARY_H
 
-#include "tools/container/hash.h"
-#include "tools/elf/symbols.h"
-#include "tools/kernel_text/running.h"
+#include "tools/base/hash.h"
+#include "tools/binary/running_kernel.h"
+#include "tools/binary/symbols.h"
 
 enum binary_state {
 	BINARY_FOUND,

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/stat.h>
 
-#include "tools/diag/message.h"
-#include "tools/jit/functions.h"
+#include "tools/base/message.h"
+#include "tools/binary/jit.h"
+#include "tools/live/proc.h"
+#include "tools/live/status.h"
 #include "tools/session/jit.h"
 #include "tools/session/timeline.h"
-#include "tools/system/proc.h"
-#include "tools/system/status.h"
 
 /* Each takes a mapping of our own, of which the kernel allows 65,530. */
 #define MAX_BINARIES 40000

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glob.h>
 
-#include "tools/elf/file.h"
+#include "tools/binary/elf_file.h"
 #include "tools/session/kernel_file.h"
 
 /* Where distributions and "make install" put a vmlinux */

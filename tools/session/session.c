@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/stat.h>
 
-#include "tools/diag/message.h"
+#include "tools/base/message.h"
 #include "tools/perfdata/feature.h"
 #include "tools/perfdata/open.h"
 #include "tools/session/session.h"
@@ -76,7 +76,7 @@ int session__next(struct session *session)
 	if (!sideband__clear(&session->sideband, cursor->nr_records + 1))
 		return finish(session);
 	if (session->recording.pipe_format)
-		source__release(&session->recording.parts.at[0].source, cursor->offset);
+		input__release(&session->recording.parts.at[0].input, cursor->offset);
 
 	ret = perfdata_cursor__next(cursor, &session->record);
 	if (ret > 0 && session->record.type == PERF_RECORD_SAMPLE)

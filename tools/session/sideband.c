@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/mman.h>
 
-#include "tools/jit/functions.h"
+#include "tools/binary/jit.h"
 #include "tools/perfdata/feature.h"
 #include "tools/perfdata/mmap.h"
 #include "tools/perfdata/sample.h"
@@ -154,7 +154,7 @@ static bool is_streaming(const struct sideband *sideband)
 {
 	const struct perfdata_recording *recording = sideband->cursor.recording;
 
-	return recording->pipe_format && recording->parts.at[0].source.is_pipe;
+	return recording->pipe_format && recording->parts.at[0].input.is_pipe;
 }
 
 /* Nothing still to come is older than the round before this one. */

@@ -5,7 +5,7 @@
  * first with its parent's, so a change costs a logarithm and a fork nothing.
  * A mapping that replaces no other needs no new version: it knows its own age.
  */
-#include "tools/container/hash.h"
+#include "tools/base/hash.h"
 #include "tools/session/timeline.h"
 
 #define NODES_PER_BLOCK 1024

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_SESSION_TIMELINE_H
 #define BRTYPE_TOOLS_SESSION_TIMELINE_H
 
-#include "tools/container/array.h"
+#include "tools/base/array.h"
 
 /* Mappings of code, forks and execs, together */
 #define TIMELINE_MAX_CHANGES (1 << 22)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "selftests/brtype/harness/modes.h"
-#include "tools/system/clock.h"
+#include "tools/base/clock.h"
 
 static long microseconds(struct timeval time)
 {

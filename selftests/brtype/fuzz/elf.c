@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any bytes as a binary: offsets to addresses, code, symbols, PLT stubs and the sweep. */
 #include "selftests/brtype/fuzz/common/fuzz.h"
-#include "tools/elf/sweep.h"
-#include "tools/elf/symbols.h"
+#include "tools/binary/sweep.h"
+#include "tools/binary/symbols.h"
 
 static void check_offset(const struct image *image, u64 offset)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any bytes as a jitdump and as a perf map. */
 #include "selftests/brtype/fuzz/common/fuzz.h"
-#include "tools/jit/functions.h"
+#include "tools/binary/jit.h"
 
 /* Making an image takes time in step with the size of the function. */
 #define SMALL_FUNCTION 65536

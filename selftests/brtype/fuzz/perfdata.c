@@ -4,8 +4,8 @@
 #include "selftests/brtype/harness/views.h"
 #include "tools/check/file/check.h"
 #include "tools/export/export.h"
-#include "tools/inject/inject.h"
-#include "tools/report/report.h"
+#include "tools/session/typed_copy.h"
+#include "tools/views/report/report.h"
 
 #define SYMFS "root"
 

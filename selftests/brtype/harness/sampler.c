@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "selftests/brtype/harness/sampler.h"
-#include "tools/event/event.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
+#include "tools/live/event.h"
 
 #define PERIOD	  500009 /* nanoseconds or cycles */
 #define RING_SIZE (256 * 1024)

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "tools/event/ring.h"
+#include "tools/live/ring.h"
 
 struct sampler {
 	int fd;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "selftests/brtype/harness/views.h"
-#include "tools/diff/diff.h"
-#include "tools/page/flame.h"
-#include "tools/view/view.h"
+#include "tools/views/diff/diff.h"
+#include "tools/views/html/flame.h"
+#include "tools/views/view.h"
 
 void print_all_views(const struct profile *profile, const struct report_options *options)
 {

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_SELFTESTS_HARNESS_VIEWS_H
 #define BRTYPE_SELFTESTS_HARNESS_VIEWS_H
 
-#include "tools/report/report.h"
+#include "tools/views/report/report.h"
 
 /* Print every view, the flame graph's frames, and the profile's diff with itself, which must be empty. */
 void print_all_views(const struct profile *profile, const struct report_options *options);

@@ -3,9 +3,9 @@
 
 #include "lib/thread.h"
 #include "selftests/brtype/harness/work.h"
-#include "tools/diag/alloc.h"
-#include "tools/ktap/ktap.h"
-#include "tools/system/clock.h"
+#include "tools/base/alloc.h"
+#include "tools/base/clock.h"
+#include "tools/base/ktap.h"
 
 #define NANOSECONDS_AN_INSN 4
 #define MODULE_MAP_INSNS    1500

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "selftests/brtype/harness/sampler.h"
-#include "tools/event/event.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 #include "tools/check/machine/probe.h"
 #include "tools/check/machine/workload.h"
+#include "tools/live/event.h"
 
 #define ENTRIES 2000
 

@@ -15,9 +15,9 @@
 
 #include "selftests/brtype/harness/clock.h"
 #include "selftests/brtype/harness/sampler.h"
-#include "tools/event/event.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 #include "tools/check/machine/workload.h"
+#include "tools/live/event.h"
 
 #define BRANCH(name) PERF_SAMPLE_BRANCH_##name
 #define DEPTH(n)     ((u64)(n) << BRTYPE_CONFIG_DEPTH_SHIFT)

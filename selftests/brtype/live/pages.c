@@ -14,8 +14,8 @@
 
 #include "selftests/brtype/harness/clock.h"
 #include "selftests/brtype/harness/sampler.h"
-#include "tools/ktap/ktap.h"
-#include "tools/system/maps.h"
+#include "tools/base/ktap.h"
+#include "tools/live/maps.h"
 
 #define STACKS_WANTED 10
 #define PATIENCE_MS   30000

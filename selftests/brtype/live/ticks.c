@@ -8,8 +8,8 @@
 #include "selftests/brtype/harness/clock.h"
 #include "selftests/brtype/harness/modes.h"
 #include "selftests/brtype/harness/sampler.h"
-#include "tools/event/event.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
+#include "tools/live/event.h"
 #include "tools/perfdata/sample.h"
 
 #define STACKS_WANTED 200

@@ -10,11 +10,11 @@
 
 #include "selftests/brtype/harness/random.h"
 #include "selftests/brtype/harness/views.h"
+#include "tools/binary/sweep.h"
+#include "tools/binary/unwind_table.h"
 #include "tools/check/file/check.h"
-#include "tools/elf/sweep.h"
-#include "tools/elf/unwind_table.h"
-#include "tools/inject/inject.h"
-#include "tools/report/report.h"
+#include "tools/session/typed_copy.h"
+#include "tools/views/report/report.h"
 
 #define MUTANT	     "mutant"
 #define MAX_SIZE     (1 << 20)

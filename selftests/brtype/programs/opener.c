@@ -9,7 +9,7 @@
 
 #include "selftests/brtype/harness/random.h"
 #include "selftests/brtype/harness/sampler.h"
-#include "tools/event/event.h"
+#include "tools/live/event.h"
 
 static volatile sig_atomic_t stop;
 

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/system/clock.h"
+#include "tools/base/clock.h"
 
 #define DEFINE_PHASE(name)                                       \
 	static __attribute__((noipa)) void name(u64 end)         \

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "selftests/brtype/harness/modes.h"
-#include "tools/system/clock.h"
+#include "tools/base/clock.h"
 
 #define NAMED_WORK(name)                                   \
 	static __attribute__((noinline)) void name(void)   \

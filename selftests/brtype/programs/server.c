@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "selftests/brtype/harness/modes.h"
-#include "tools/system/clock.h"
+#include "tools/base/clock.h"
 
 #define MAX_WORKERS 1000
 #define LIGHT_TURNS 100000

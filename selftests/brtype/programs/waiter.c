@@ -23,7 +23,7 @@
 #include <linux/seccomp.h>
 
 #include "selftests/brtype/harness/modes.h"
-#include "tools/system/clock.h"
+#include "tools/base/clock.h"
 
 #define CHUNK  (1 << 20)
 #define ROUNDS 60

@@ -3,7 +3,7 @@
 #include "arch/x86/classify.h"
 #include "arch/x86/decode.h"
 #include "selftests/brtype/harness/hex.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define IP 0x1000
 

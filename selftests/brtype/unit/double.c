@@ -7,7 +7,7 @@
 #include "lib/double.h"
 #include "selftests/brtype/harness/random.h"
 #include "selftests/brtype/harness/values.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define CASES 2000000
 

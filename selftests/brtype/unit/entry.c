@@ -7,7 +7,7 @@
 #include "arch/x86/classify.h"
 #include "arch/x86/lbr.h"
 #include "lib/names.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define USER	 0x401000ULL
 #define KERNEL	 0xffffffff81000000ULL

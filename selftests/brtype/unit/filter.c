@@ -5,7 +5,7 @@
 
 #include "lib/filter.h"
 #include "lib/names.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define U   PERF_SAMPLE_BRANCH_USER
 #define K   PERF_SAMPLE_BRANCH_KERNEL

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tools/ktap/ktap.h"
-#include "tools/trace/snapshot.h"
+#include "tools/base/ktap.h"
+#include "tools/record/ptrace/snapshot.h"
 
 static struct snapshot snapshot;
 static struct maps *maps;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "selftests/brtype/harness/random.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 #include "tools/session/timeline.h"
 
 #define NR_PROCESSES 4

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "tools/base/ktap.h"
 #include "tools/check/file/check.h"
 #include "tools/check/file/stack.h"
-#include "tools/ktap/ktap.h"
 
 #define SHOWN_BINARIES 8
 

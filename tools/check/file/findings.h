@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_CHECK_FILE_FINDINGS_H
 #define BRTYPE_TOOLS_CHECK_FILE_FINDINGS_H
 
-#include "tools/profile/tally.h"
+#include "tools/analysis/tally.h"
 #include "tools/session/branch.h"
 
 #define SHOWN_FAULTS 5

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "lib/names.h"
-#include "tools/event/event.h"
-#include "tools/event/ring.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 #include "tools/check/machine/probe.h"
 #include "tools/check/machine/workload.h"
+#include "tools/live/event.h"
+#include "tools/live/ring.h"
 #include "tools/perfdata/sample.h"
 
 #define RING_SIZE	 (256 * 1024) /* within an ordinary user's allowance */

@@ -6,8 +6,8 @@
 #ifndef BRTYPE_TOOLS_CHECK_VERIFY_CALLERS_H
 #define BRTYPE_TOOLS_CHECK_VERIFY_CALLERS_H
 
+#include "tools/base/array.h"
 #include "tools/check/verify/stepper.h"
-#include "tools/container/array.h"
 
 enum chain_verdict {
 	CHAIN_NOT_COMPARED,

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "lib/names.h"
-#include "tools/diag/escape.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/escape.h"
+#include "tools/base/ktap.h"
 #include "tools/check/verify/findings.h"
 
 #define MISMATCHES_SHOWN 10

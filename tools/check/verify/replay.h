@@ -4,8 +4,8 @@
 #define BRTYPE_TOOLS_CHECK_VERIFY_REPLAY_H
 
 #include "tools/check/verify/callers.h"
-#include "tools/check/verify/stepper.h"
 #include "tools/check/verify/rseq.h"
+#include "tools/check/verify/stepper.h"
 
 enum replay_result {
 	REPLAY_MATCH,

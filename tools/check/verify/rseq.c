@@ -3,8 +3,8 @@
 #include <linux/rseq.h>
 #include <sys/ptrace.h>
 
-#include "tools/system/proc.h"
 #include "tools/check/verify/rseq.h"
+#include "tools/live/proc.h"
 
 void rseq_watch__begin(struct rseq_watch *watch, pid_t tid)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/check/verify/stepper.h"
-#include "tools/trace/tracee.h"
+#include "tools/record/ptrace/tracee.h"
 
 static void set_blocked(const struct stepper *stepper, u64 blocked)
 {

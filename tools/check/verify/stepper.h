@@ -8,7 +8,7 @@
 
 #include <sched.h>
 
-#include "tools/trace/tracer.h"
+#include "tools/record/ptrace/tracer.h"
 
 /* @ip is the thread's next instruction. */
 struct stepper {

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include "lib/reader.h"
-#include "tools/event/event.h"
-#include "tools/event/ring.h"
-#include "tools/system/clock.h"
+#include "tools/base/clock.h"
+#include "tools/live/event.h"
+#include "tools/live/ring.h"
 
 #define PERIOD	  1000000
 #define RING_SIZE (4 << 20)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "lib/base.h"
-#include "tools/system/clock.h"
+#include "tools/base/clock.h"
 #include "uapi/brtype.h"
 
 #define HITS 2000

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "selftests/brtype/fuzz/common/fuzz.h"
-#include "tools/diag/alloc.h"
+#include "tools/base/alloc.h"
 
 u8 *fuzz__copy(const void *data, size_t size)
 {

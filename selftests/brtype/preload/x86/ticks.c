@@ -18,9 +18,9 @@
 
 #include "arch/x86/classify.h"
 #include "arch/x86/lookahead.h"
-#include "tools/diag/alloc.h"
-#include "tools/system/maps.h"
-#include "tools/system/clock.h"
+#include "tools/base/alloc.h"
+#include "tools/base/clock.h"
+#include "tools/live/maps.h"
 
 /* Counting warms the decoder for the next tick, so it is rare, and the others report 0. */
 #define COUNTING_PERIOD 16

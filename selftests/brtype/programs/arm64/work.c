@@ -12,7 +12,7 @@
 #include "selftests/brtype/harness/random.h"
 #include "selftests/brtype/harness/values.h"
 #include "selftests/brtype/harness/work.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define DEFAULT_CASES 6 /* for each form in each group */
 #define NR_STATES     32

@@ -14,7 +14,7 @@
 #include "selftests/brtype/harness/values.h"
 #include "selftests/brtype/harness/work.h"
 #include "selftests/brtype/harness/x86/generate.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define DEFAULT_CASES 5 /* for each form of each opcode */
 #define NR_STATES     32

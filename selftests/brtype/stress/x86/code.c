@@ -7,7 +7,7 @@
 #include "selftests/brtype/harness/random.h"
 #include "selftests/brtype/harness/x86/generate.h"
 #include "selftests/brtype/stress/x86/job.h"
-#include "tools/event/event.h"
+#include "tools/live/event.h"
 
 #define CODE_SIZE 256
 #define RUNWAY	  (JOB_CODE - JOB_PAGE_SIZE)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "selftests/brtype/stress/x86/job.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 /* Near enough to JOB_CODE for a direct jump, at a distance that random code does not favour. */
 #define MARKS	  (JOB_AREA - 0x5a3c7 * JOB_PAGE_SIZE)

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "selftests/brtype/stress/x86/job.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define NR_CPUS		 2
 #define PATIENCE_SECONDS 300

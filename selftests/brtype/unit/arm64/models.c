@@ -14,7 +14,7 @@
 #include "arch/arm64/exec/vector.h"
 #include "selftests/brtype/harness/arm64/machine.h"
 #include "selftests/brtype/harness/random.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define STATES_PER_WORD 6
 #define MAX_ATTEMPTS	10000

@@ -6,7 +6,7 @@
 #include "arch/arm64/exec/op.h"
 #include "selftests/brtype/harness/arm64/machine.h"
 #include "selftests/brtype/harness/random.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define MAX_BRANCHES 100
 

@@ -11,7 +11,7 @@
 #include "arch/x86/classify.h"
 #include "selftests/brtype/harness/hex.h"
 #include "selftests/brtype/harness/random.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define RANDOM_CASES 3000000
 #define MAX_REPORTS  10

@@ -6,8 +6,8 @@
 #include "arch/x86/exec/thread.h"
 #include "lib/names.h"
 #include "selftests/brtype/harness/hex.h"
-#include "tools/ktap/ktap.h"
 #include "selftests/brtype/harness/thread.h"
+#include "tools/base/ktap.h"
 
 /*
  * A block of code that can also be written, and a block after it that is only

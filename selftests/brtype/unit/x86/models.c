@@ -20,10 +20,10 @@
 #include "arch/x86/exec/trace.h"
 #include "selftests/brtype/harness/hex.h"
 #include "selftests/brtype/harness/random.h"
+#include "selftests/brtype/harness/thread.h"
 #include "selftests/brtype/harness/values.h"
 #include "selftests/brtype/harness/x86/generate.h"
-#include "tools/ktap/ktap.h"
-#include "selftests/brtype/harness/thread.h"
+#include "tools/base/ktap.h"
 
 #define DEFAULT_CASES  400 /* for each form of each opcode */
 #define TRIES_PER_CASE 2000

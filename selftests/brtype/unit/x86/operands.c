@@ -11,7 +11,7 @@
 #include "selftests/brtype/harness/hex.h"
 #include "selftests/brtype/harness/thread.h"
 #include "selftests/brtype/harness/x86/generate.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define CASES_A_FORM 100
 #define CODE	     0x400000

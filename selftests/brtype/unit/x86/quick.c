@@ -14,10 +14,10 @@
 #include "arch/x86/exec/recipes.h"
 #include "selftests/brtype/harness/hex.h"
 #include "selftests/brtype/harness/random.h"
+#include "selftests/brtype/harness/thread.h"
 #include "selftests/brtype/harness/values.h"
 #include "selftests/brtype/harness/x86/generate.h"
-#include "tools/ktap/ktap.h"
-#include "selftests/brtype/harness/thread.h"
+#include "tools/base/ktap.h"
 
 #define DEFAULT_CASES 600000
 #define CASES_A_STATE 8

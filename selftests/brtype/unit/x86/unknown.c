@@ -13,7 +13,7 @@
 #include "selftests/brtype/harness/thread.h"
 #include "selftests/brtype/harness/values.h"
 #include "selftests/brtype/harness/x86/generate.h"
-#include "tools/ktap/ktap.h"
+#include "tools/base/ktap.h"
 
 #define CODE	     0x400000
 #define AREA	     0x800000

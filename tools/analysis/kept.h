@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Stacks in the order of their entries, for what counts cannot tell: spreads,
+ * patterns and errors. A long recording is thinned to a fair sample of them.
+ */
+#ifndef BRTYPE_TOOLS_ANALYSIS_KEPT_H
+#define BRTYPE_TOOLS_ANALYSIS_KEPT_H
+
+#include "tools/base/array.h"
+
+#define KEPT_MAX_ENTRIES 2000000
+
+/* @lot is random, and decides when the stack is dropped. */
+struct kept_stack {
+	u32 first;
+	u32 nr;
+	u32 lot;
+};
+
+/* A zeroed one is empty. A stack is kept while its lot has none of the bits in @drop_mask. */
+struct kept_stacks {
+	ARRAY_OF(u32) entries;
+	ARRAY_OF(struct kept_stack) stacks;
+	u64 nr_offered;
+	u32 drop_mask;
+};
+
+/* Return room for up to @nr entries. Fill it, oldest first, and say how many there are. */
+u32 *kept_stacks__begin(struct kept_stacks *kept, u32 nr);
+void kept_stacks__end(struct kept_stacks *kept, u32 nr);
+
+void kept_stacks__exit(struct kept_stacks *kept);
+
+#endif /* BRTYPE_TOOLS_ANALYSIS_KEPT_H */

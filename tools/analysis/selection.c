@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/analysis/selection.h"
+
+static bool is_listed(const char *name, const char *list)
+{
+	size_t len = strlen(name);
+	const char *at;
+
+	for (at = list; len && (at = strstr(at, name)); at++)
+		if ((at == list || at[-1] == ',') && (!at[len] || at[len] == ','))
+			return true;
+	return false;
+}
+
+bool binary__is_selected(const struct binary *binary, const char *list)
+{
+	return !list || is_listed(binary->path, list) || is_listed(binary__name(binary), list);
+}
+
+bool function__is_selected(struct binary *binary, struct symbol *function, const char *list)
+{
+	return !list ||
+	       (function && symbols__any_name(binary__symbols(binary), function, is_listed, list));
+}

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BRTYPE_TOOLS_BASE_VERSION_H
+#define BRTYPE_TOOLS_BASE_VERSION_H
+
+#define BRTYPE_VERSION "0.1.0"
+
+#endif /* BRTYPE_TOOLS_BASE_VERSION_H */

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/base/message.h"
+#include "tools/cmd/commands.h"
+#include "tools/cmd/options.h"
+#include "tools/views/caveats.h"
+#include "tools/views/html/file.h"
+#include "tools/views/html/page.h"
+#include "tools/views/terminal/terminal.h"
+
+enum {
+	OPTION_TYPE = OPTION_OWN,
+	OPTION_VIEW,
+	OPTION_TUI,
+};
+
+static const char usage[] =
+	"Usage: brtype report [OPTION]...\n"
+	"\n"
+	"Answer a question about a recording. The filters go by a branch's source.\n"
+	"\n"
+	"      --view NAME          branches   types, hot branches, targets (default)\n"
+	"                           functions  where time and instructions go\n"
+	"                           loops      the hot loops and their trip counts\n"
+	"                           bias       which way conditional branches go\n"
+	"                           calls      callers and callees\n" VIEW_HELP SYMBOLS_HELP
+	"      --type LIST          only these types, such as COND,IND_CALL\n" TOP_HELP JSON_HELP
+		HTML_HELP "      --tui                browse all views on the terminal\n";
+
+struct request {
+	struct common_options common;
+	u32 types;
+	enum view_kind view;
+	bool view_given;
+	bool tui;
+};
+
+static int add_type(u32 *types, const char *name, size_t len)
+{
+	unsigned int type;
+
+	for (type = 0; type < NR_BRANCH_TYPES; type++) {
+		const char *known = branch_type__name(type);
+
+		if (known && strlen(known) == len && !strncasecmp(known, name, len)) {
+			*types |= BIT(type);
+			return 0;
+		}
+	}
+	pr_err("unknown type '%.*s'; choose from COND, UNCOND, IND, CALL, IND_CALL, RET, SYSCALL, SYSRET, COND_CALL, COND_RET, ERET, IRQ and UNKNOWN",
+	       (int)len, name);
+	return -EINVAL;
+}
+
+static int add_types(u32 *types, const char *list)
+{
+	const char *end;
+
+	do {
+		end = strchrnul(list, ',');
+		if (add_type(types, list, end - list))
+			return -EINVAL;
+		list = end + 1;
+	} while (*end);
+	return 0;
+}
+
+static int take_option(void *own, int option)
+{
+	struct request *request = own;
+
+	switch (option) {
+	case OPTION_TYPE:
+		return add_types(&request->types, optarg);
+	case OPTION_VIEW:
+		request->view_given = true;
+		return view_kind__parse(&request->view, optarg);
+	default:
+		request->tui = true;
+		return 0;
+	}
+}
+
+static struct report_options options_of(const struct request *request, size_t default_top)
+{
+	struct report_options options = common_options__for_views(&request->common, default_top);
+
+	options.types = request->types;
+	return options;
+}
+
+static void print_branches(const struct request *request, const struct profile *profile)
+{
+	struct report_options options = options_of(request, DEFAULT_TOP);
+	struct report report;
+
+	report__init(&report, profile, &options);
+	report__warn_of_missing_binaries(&report);
+	report__print_text(&report);
+	report__exit(&report);
+}
+
+static void print_view(const struct request *request, struct flow *flow)
+{
+	struct report_options options = options_of(request, DEFAULT_TOP);
+	struct tables tables = views[request->view].build(flow, &options);
+	struct texts caveats = flow__caveats(flow);
+
+	profile__print_counts(flow->profile);
+	caveats__print(&caveats);
+	tables__print(&tables);
+	tables__exit(&tables);
+	texts__exit(&caveats);
+}
+
+/* @flow is NULL for the default view. Any other adds to that one's fields. */
+static void print_json(const struct request *request, const struct profile *profile,
+		       struct flow *flow)
+{
+	struct report_options options = options_of(request, DEFAULT_TOP);
+	struct tables tables = {};
+	struct texts caveats = {};
+	struct report report;
+	json_object *root;
+
+	report__init(&report, profile, &options);
+	report__warn_of_missing_binaries(&report);
+	root = report__json(&report);
+	report__exit(&report);
+	if (flow) {
+		tables = views[request->view].build(flow, &options);
+		caveats = flow__caveats(flow);
+	}
+	caveats__add_json(&caveats, root);
+	tables__add_json(&tables, root);
+	json__print(root);
+	tables__exit(&tables);
+	texts__exit(&caveats);
+}
+
+static bool write_page(const struct request *request, struct catalog *catalog)
+{
+	const struct common_options *common = &request->common;
+	struct report_options options = options_of(request, PAGE_ROWS);
+	struct texts caveats = flow__caveats(catalog->flow);
+	char *name = xasprintf(common->inputs.nr > 1 ? "%s and %zu more" : "%s",
+			       basename(common->inputs.at[0]), common->inputs.nr - 1);
+	struct page page;
+	size_t i;
+
+	page__init(&page, catalog, common->percent_type, name,
+		   request->view_given ? views[request->view].name : NULL, &caveats);
+	page__add_recording(&page, name, catalog->flow);
+	for (i = 0; i < NR_VIEWS; i++) {
+		struct tables tables = views[i].build(catalog->flow, &options);
+
+		page__add_tab(&page, views[i].name, tables.at, tables.nr);
+		tables__exit(&tables);
+	}
+	texts__exit(&caveats);
+	free(name);
+	return page__finish(&page, common->html);
+}
+
+static bool show_code(const struct request *request, struct flow *flow)
+{
+	struct terminal_start start = { NULL, request->view, options_of(request, TERMINAL_ROWS),
+					true };
+	struct catalog catalog;
+	bool done;
+
+	catalog__init(&catalog, flow, request->common.binaries, DEFAULT_OBJDUMP);
+	done = request->common.html ? write_page(request, &catalog) :
+				      terminal__browse(&catalog, &start);
+	catalog__exit(&catalog);
+	return done;
+}
+
+static int run(const struct request *request)
+{
+	const struct common_options *common = &request->common;
+	bool with_code = common->html || (request->tui && !common->stdio && !common->json &&
+					  terminal__is_present());
+	bool is_default = request->view == VIEW_BRANCHES, done = true;
+	struct profile profile;
+	struct flow flow = {};
+
+	if ((common->html && !page_file__check(common->html)) ||
+	    common_options__load(common, &profile, with_code || !is_default))
+		return EXIT_FAILURE;
+	if (profile.with_code)
+		flow__init(&flow, &profile, profile__main_event(&profile));
+
+	if (with_code)
+		done = show_code(request, &flow);
+	if (common->json)
+		print_json(request, &profile, is_default ? NULL : &flow);
+	else if (!with_code && is_default)
+		print_branches(request, &profile);
+	else if (!with_code)
+		print_view(request, &flow);
+	flow__exit(&flow);
+	profile__exit(&profile);
+	return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int cmd_report(int argc, char **argv)
+{
+	static const struct option options[] = {
+		VIEW_OPTIONS,
+		{ "symbols", required_argument, NULL, 'S' },
+		{ "type", required_argument, NULL, OPTION_TYPE },
+		{ "view", required_argument, NULL, OPTION_VIEW },
+		{ "html", required_argument, NULL, OPTION_HTML },
+		{ "tui", no_argument, NULL, OPTION_TUI },
+		{},
+	};
+	static const struct command_line line = { usage, ":hi:d:S:", options, take_option, 0 };
+	struct request request = {};
+	int status = command_line__parse(&line, argc, argv, &request.common, &request);
+
+	if (status == COMMAND_GO_ON && request.types && request.view != VIEW_BRANCHES) {
+		pr_err("--type is for the branches view; the %s view needs all types",
+		       views[request.view].name);
+		status = EXIT_USAGE;
+	}
+	if (status == COMMAND_GO_ON)
+		status = run(&request);
+	common_options__exit(&request.common);
+	return status;
+}

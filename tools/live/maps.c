@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "tools/base/array.h"
+#include "tools/base/clock.h"
+#include "tools/base/message.h"
+#include "tools/live/maps.h"
+#include "tools/live/proc.h"
+
+/* The layout of PROCMAP_QUERY, which older headers lack. */
+struct vma_query {
+	u64 size;
+	u64 query_flags;
+	u64 addr;
+	u64 start;
+	u64 end;
+	u64 flags;
+	u64 page_size;
+	u64 offset;
+	u64 inode;
+	u32 major;
+	u32 minor;
+	u32 name_size;
+	u32 build_id_size;
+	u64 name;
+	u64 build_id;
+};
+
+#define VMA_QUERY	 _IOWR('f', 17, struct vma_query)
+#define VMA_QUERY_ACCESS 0x7 /* the same bits as enum brt_access */
+#define VMA_QUERY_SHARED 0x8
+#define VMA_QUERY_NEXT	 0x10
+#define VMA_QUERY_FILE	 0x20
+
+/* In an entry of /proc/PID/pagemap */
+#define PAGE_PRESENT	    BIT_ULL(63)
+#define PAGE_UFFD_PROTECTED BIT_ULL(57)
+
+/* Reading this many entries costs little more than reading one. */
+#define WINDOW_PAGES 32
+#define NR_WINDOWS   256
+
+#define MAX_RANGE_PAGES 4096
+
+/* @present has a bit for each page, as of the stop numbered @stop. */
+struct window {
+	u64 number;
+	u64 stop;
+	u32 present;
+};
+
+/* Changes that cancel out in the sizes are found by age. A line takes about 1 us to read. */
+#define COPY_LIFE_PER_LINE (1000 * NSEC_PER_USEC)
+
+struct line {
+	struct vma vma;
+	char *name;
+};
+
+struct maps {
+	pid_t tid;
+	int fd; /* for queries */
+	int pagemap;
+
+	ARRAY_OF(struct line) lines;
+	u64 expiry;
+	u64 other_kb;
+	u64 code_kb;
+	bool fresh; /* read during this stop */
+};
+
+static bool kernel_lacks_query;
+static struct maps *last_begun;
+static u64 stop_number;
+
+int maps__for_each(pid_t tid, void (*visit)(const struct vma *vma, const char *name, void *arg),
+		   void *arg)
+{
+	int fd = proc__open(tid, "maps");
+	char *text = NULL;
+	const char *name;
+	size_t size = 0;
+	struct vma vma;
+	FILE *file;
+
+	if (fd < 0)
+		return fd;
+	file = fdopen(fd, "r");
+	if (!file)
+		out_of_memory();
+	while (getline(&text, &size, file) > 0) {
+		text[strcspn(text, "\n")] = '\0';
+		name = vma__parse(&vma, text);
+		if (name)
+			visit(&vma, name, arg);
+	}
+	free(text);
+	fclose(file);
+	return 0;
+}
+
+static void drop_lines(struct maps *maps)
+{
+	while (maps->lines.nr)
+		free(maps->lines.at[--maps->lines.nr].name);
+}
+
+static void add_line(const struct vma *vma, const char *name, void *arg)
+{
+	struct maps *maps = arg;
+
+	array__push(&maps->lines, (struct line){ *vma, xstrdup(name) });
+}
+
+static int read_copy(struct maps *maps)
+{
+	int err;
+
+	drop_lines(maps);
+	err = maps__for_each(maps->tid, add_line, maps);
+	maps->expiry = clock__now() + maps->lines.nr * COPY_LIFE_PER_LINE;
+	maps->fresh = true;
+	return err;
+}
+
+static int check_copy(struct maps *maps)
+{
+	struct proc_status status;
+	int err = proc__status(maps->tid, &status);
+
+	maps->fresh = false;
+	if (err)
+		return err;
+	if (status.other_kb == maps->other_kb && status.code_kb == maps->code_kb &&
+	    clock__now() < maps->expiry)
+		return 0;
+	maps->other_kb = status.other_kb;
+	maps->code_kb = status.code_kb;
+	return read_copy(maps);
+}
+
+static const struct line *find_line(const struct maps *maps, u64 addr)
+{
+	size_t below = array__partition(line, &maps->lines, line->vma.end <= addr);
+
+	if (below == maps->lines.nr || addr < maps->lines.at[below].vma.start)
+		return NULL;
+	return &maps->lines.at[below];
+}
+
+/* One library that takes the place of another can leave every size as it was. */
+static bool maps_same_file(const struct maps *maps, const struct line *line)
+{
+	char link[80], path[PATH_MAX];
+	ssize_t len;
+
+	snprintf(link, sizeof(link), "/proc/%d/map_files/%llx-%llx", maps->tid,
+		 (unsigned long long)line->vma.start, (unsigned long long)line->vma.end);
+	len = readlink(link, path, sizeof(path) - 1);
+	path[max(len, 0)] = '\0';
+	return line->vma.inode ? !strcmp(path, line->name) : len < 0;
+}
+
+static int find_in_copy(struct maps *maps, u64 addr, enum brt_access access, struct vma *vma)
+{
+	const struct line *line = find_line(maps, addr);
+
+	if (!maps->fresh && !line && access != BRT_EXEC) {
+		/* By the sizes, all that can be new is private, writable memory. */
+		addr -= addr % BRT_BLOCK_SIZE;
+		*vma = (struct vma){ addr, addr + BRT_BLOCK_SIZE, .access = BRT_READ | BRT_WRITE };
+		return 0;
+	}
+	if (!maps->fresh && (!line || !(line->vma.access & access) ||
+			     ((line->vma.access & BRT_EXEC) && !maps_same_file(maps, line)))) {
+		read_copy(maps);
+		line = find_line(maps, addr);
+	}
+	if (!line)
+		return -ENOENT;
+	*vma = line->vma;
+	return 0;
+}
+
+static void close_files(struct maps *maps)
+{
+	if (maps->fd >= 0)
+		close(maps->fd);
+	if (maps->pagemap >= 0)
+		close(maps->pagemap);
+	maps->fd = maps->pagemap = -1;
+}
+
+static int open_files(struct maps *maps)
+{
+	close_files(maps);
+	maps->fd = proc__open(maps->tid, "maps");
+	maps->pagemap = proc__open(maps->tid, "pagemap");
+	return min(maps->fd, 0) ?: maps->pagemap == -ENOENT ? 0 : min(maps->pagemap, 0);
+}
+
+static int query(struct maps *maps, struct vma_query *request)
+{
+	request->size = sizeof(*request);
+	if (!ioctl(maps->fd, VMA_QUERY, request))
+		return 0;
+	/* The thread through which the file was opened may have ended. */
+	if (errno == ESRCH && !open_files(maps) && !ioctl(maps->fd, VMA_QUERY, request))
+		return 0;
+	return -errno;
+}
+
+struct maps *maps__new(void)
+{
+	struct maps *maps = xcalloc(1, sizeof(*maps));
+
+	maps->fd = maps->pagemap = -1;
+	return maps;
+}
+
+void maps__delete(struct maps *maps)
+{
+	if (maps == last_begun)
+		last_begun = NULL;
+	close_files(maps);
+	drop_lines(maps);
+	free(maps->lines.at);
+	free(maps);
+}
+
+int maps__begin(struct maps *maps, pid_t tid)
+{
+	maps->tid = tid;
+	stop_number++;
+	if (maps != last_begun) {
+		int err;
+
+		if (last_begun)
+			close_files(last_begun);
+		err = open_files(maps);
+		last_begun = err ? NULL : maps;
+		if (err)
+			return err;
+		err = query(maps, &(struct vma_query){});
+		kernel_lacks_query = err && err != -ENOENT && err != -ESRCH;
+	}
+	return kernel_lacks_query ? check_copy(maps) : 0;
+}
+
+static int query_vma(struct maps *maps, u64 addr, u64 flags, struct vma *vma)
+{
+	struct vma_query request = { .addr = addr, .query_flags = flags };
+	int err = query(maps, &request);
+
+	*vma = (struct vma){
+		.start = request.start,
+		.end = request.end,
+		.offset = request.offset,
+		.inode = request.inode,
+		.major = request.major,
+		.minor = request.minor,
+		.access = request.flags & VMA_QUERY_ACCESS,
+		.shared = request.flags & VMA_QUERY_SHARED,
+	};
+	return err;
+}
+
+int maps__find(struct maps *maps, u64 addr, enum brt_access access, struct vma *vma)
+{
+	return kernel_lacks_query ? find_in_copy(maps, addr, access, vma) :
+				    query_vma(maps, addr, 0, vma);
+}
+
+int maps__next_file(struct maps *maps, u64 addr, struct vma *vma)
+{
+	size_t i;
+
+	if (!kernel_lacks_query)
+		return query_vma(maps, addr, VMA_QUERY_NEXT | VMA_QUERY_FILE, vma);
+	for (i = array__partition(line, &maps->lines, line->vma.end <= addr); i < maps->lines.nr;
+	     i++) {
+		*vma = maps->lines.at[i].vma;
+		if (vma->inode)
+			return 0;
+	}
+	return -ENOENT;
+}
+
+static u32 read_window(struct maps *maps, u64 number)
+{
+	u64 entries[WINDOW_PAGES];
+	off_t offset = number * sizeof(entries);
+	ssize_t len = pread(maps->pagemap, entries, sizeof(entries), offset);
+	u32 present = 0;
+	int i;
+
+	/* The file stays with the address space that it was opened for. */
+	if (len <= 0 && !open_files(maps))
+		len = pread(maps->pagemap, entries, sizeof(entries), offset);
+	for (i = 0; i < len / (int)sizeof(*entries); i++)
+		if ((entries[i] & (PAGE_PRESENT | PAGE_UFFD_PROTECTED)) == PAGE_PRESENT)
+			present |= BIT(i);
+	return present;
+}
+
+static bool is_present(struct maps *maps, u64 page)
+{
+	static struct window windows[NR_WINDOWS];
+	u64 number = page / WINDOW_PAGES;
+	struct window *window = &windows[number % NR_WINDOWS];
+
+	if (window->number != number || window->stop != stop_number)
+		*window = (struct window){ number, stop_number, read_window(maps, number) };
+	return window->present >> page % WINDOW_PAGES & 1;
+}
+
+bool maps__are_present(struct maps *maps, u64 addr, u64 size)
+{
+	u64 page = addr / getpagesize(), last = (addr + size - 1) / getpagesize();
+	static bool warned;
+
+	/* A process that has ended has none either. */
+	if (maps->pagemap == -ENOENT && access("/proc/self/pagemap", F_OK)) {
+		if (!warned)
+			pr_warn("there is no /proc/PID/pagemap, so samples may fault pages in; boot a kernel with CONFIG_PROC_PAGE_MONITOR");
+		warned = true;
+		return true;
+	}
+	if (last - page >= MAX_RANGE_PAGES)
+		return false;
+	while (page <= last && is_present(maps, page))
+		page++;
+	return page > last;
+}
+
+const char *maps__name(struct maps *maps, const struct vma *vma)
+{
+	static char name[PATH_MAX];
+	struct vma_query request = {
+		.addr = vma->start,
+		.name = (unsigned long)name,
+		.name_size = sizeof(name),
+	};
+
+	if (kernel_lacks_query) {
+		const struct line *line = find_line(maps, vma->start);
+
+		return line ? line->name : "";
+	}
+	return query(maps, &request) || !request.name_size ? "" : name;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The mappings of a live process, at a cost per look-up that does not grow with their number.
+ *
+ * Linux 6.11 and later answer a query for one address. For older kernels a
+ * copy of /proc/PID/maps is kept, and read again when the sizes in
+ * /proc/PID/status or the links in /proc/PID/map_files contradict it.
+ */
+#ifndef BRTYPE_TOOLS_LIVE_MAPS_H
+#define BRTYPE_TOOLS_LIVE_MAPS_H
+
+#include <string.h>
+#include <sys/types.h>
+
+#include "tools/live/vma.h"
+
+struct maps;
+
+struct maps *maps__new(void);
+void maps__delete(struct maps *maps);
+
+/*
+ * Call this before the look-ups for each stop. @tid is a live thread of the process.
+ * Only the maps that were last begun keep files open.
+ */
+int maps__begin(struct maps *maps, pid_t tid);
+
+/* Find the mapping at @addr, whether or not it allows the @access that is wanted of it. */
+int maps__find(struct maps *maps, u64 addr, enum brt_access access, struct vma *vma);
+
+/* Find the first mapping of a file that ends after @addr. */
+int maps__next_file(struct maps *maps, u64 addr, struct vma *vma);
+
+/*
+ * Whether the thread can touch all of a range without a fault that anybody would have to
+ * serve. It is not known of a range of more than a few thousand pages.
+ */
+bool maps__are_present(struct maps *maps, u64 addr, u64 size);
+
+/* The path or [label] of a mapping just found, or "". It is valid until the next call. */
+const char *maps__name(struct maps *maps, const struct vma *vma);
+
+/* Call @visit for each mapping of a process, in the order of their addresses. */
+int maps__for_each(pid_t tid, void (*visit)(const struct vma *vma, const char *name, void *arg),
+		   void *arg);
+
+#endif /* BRTYPE_TOOLS_LIVE_MAPS_H */

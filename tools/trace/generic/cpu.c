@@ -1,7 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-#include "tools/trace/cpu.h"
-
-const struct trace_cpu *trace_cpu__probe(void)
-{
-	return NULL;
-}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The functions that there are to annotate, and what their listings need. */
+#ifndef BRTYPE_TOOLS_VIEWS_ANNOTATE_CATALOG_H
+#define BRTYPE_TOOLS_VIEWS_ANNOTATE_CATALOG_H
+
+#include "tools/analysis/flow/flow.h"
+#include "tools/views/annotate/source_text.h"
+
+#define DEFAULT_OBJDUMP "objdump"
+
+/**
+ * struct catalog - what there is to annotate
+ * @flow: the counts. It has an event.
+ * @selection: the binaries whose functions are listed, or NULL for all
+ * @objdump: the disassembler
+ * @source_text: the source files that have been read
+ * @functions: those with samples or entries, the hottest first. A binary's unnamed ones count as one.
+ * @edges: by source
+ */
+struct catalog {
+	struct flow *flow;
+	const char *selection;
+	const char *objdump;
+	struct source_text source_text;
+	ARRAY_OF(struct function) functions;
+	struct edges edges;
+};
+
+/* @name may be NULL for the event with the most samples. Return NULL after a message. */
+const struct profile_event *choose_event(const struct profile *profile, const char *name);
+
+void catalog__init(struct catalog *catalog, struct flow *flow, const char *selection,
+		   const char *objdump);
+void catalog__exit(struct catalog *catalog);
+
+/* Order the functions by period or by hits. */
+void catalog__sort(struct catalog *catalog, struct percent_type type);
+
+/* Find the one function that has the name or the address. Return false after a message. */
+bool catalog__find(struct catalog *catalog, const char *name, struct function *found);
+
+static inline bool function__has_listing(const struct function *function)
+{
+	return function->symbol && place__code(function->place);
+}
+
+/* Say why a function cannot be annotated, for the caller to free; NULL if nothing is in the way. */
+char *function__obstacle(const struct function *function);
+
+/* Warn of the hottest code that cannot be annotated. */
+void catalog__warn_of_obstacles(const struct catalog *catalog);
+
+#endif /* BRTYPE_TOOLS_VIEWS_ANNOTATE_CATALOG_H */

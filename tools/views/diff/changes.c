@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/views/diff/changes.h"
+
+/*
+ * Address randomisation and hash seeds do change what some cold branches of a
+ * large program do, in every run. A change is minor if it is below both of these.
+ */
+#define MINOR_RUNS   0.001 /* of all conditional branches' */
+#define MINOR_STACKS 0.1
+
+bool comparison__admits(struct comparison *comparison, const struct function *function,
+			double moved, double stacks)
+{
+	double all_stacks = (double)comparison->flows[AFTER].profile->kept.stacks.nr;
+
+	if (!function__passes(function, comparison->options))
+		return false;
+	if (comparison->options->symbols || stacks >= MINOR_STACKS * all_stacks ||
+	    moved >= MINOR_RUNS * (double)comparison->conditional_runs)
+		return true;
+	comparison->nr_minor++;
+	return false;
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+	const struct difference *a = left, *b = right;
+
+	return COMPARE(b->size, a->size) ?: COMPARE(a->item, b->item);
+}
+
+void differences__settle(struct differences *changes, struct table *table, size_t top,
+			 size_t nr_compared)
+{
+	array__sort(changes, compare_sizes);
+	table->total = changes->nr;
+	changes->nr = min(changes->nr, top);
+	table->if_empty =
+		nr_compared ?
+			xasprintf(
+				"No change beyond noise, in the %zu that had enough samples to compare.",
+				nr_compared) :
+			xstrdup("Nothing had enough samples to compare.");
+}
+
+struct cell cell__change(double before, double after)
+{
+	double change = after - before;
+
+	return (struct cell){ change, isnan(change) ? NULL : xasprintf("%+.2f", 100 * change) };
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tables of a diff. Each has only what passes the noise, the largest change first. */
+#ifndef BRTYPE_TOOLS_VIEWS_DIFF_CHANGES_H
+#define BRTYPE_TOOLS_VIEWS_DIFF_CHANGES_H
+
+#include "tools/views/diff/match.h"
+#include "tools/views/site.h"
+
+#define NOISE_MEANING "the largest change that chance and drift could explain"
+
+/* The two sides, and what of one corresponds to what of the other. @nr_minor changes were left out. */
+struct comparison {
+	struct flow *flows;
+	const struct report_options *options;
+	struct function_groups groups;
+	struct matches matches;
+	u64 conditional_runs; /* in AFTER */
+	size_t nr_minor;
+};
+
+/* @item is an index into whatever was compared. */
+struct difference {
+	u32 item;
+	double size;
+};
+
+DEFINE_ARRAY(differences, struct difference);
+
+struct table diff_functions(const struct comparison *comparison);
+struct table diff_types(const struct comparison *comparison);
+struct table diff_bias(struct comparison *comparison);
+struct table diff_loops(struct comparison *comparison);
+
+/*
+ * Whether to list a change that sends @moved runs of a branch another way, in
+ * code that @stacks of AFTER's hold. One that is minor is counted instead.
+ */
+bool comparison__admits(struct comparison *comparison, const struct function *function,
+			double moved, double stacks);
+
+/* Sort @changes, keep those that the table has room for, and say what no rows would mean. */
+void differences__settle(struct differences *changes, struct table *table, size_t top,
+			 size_t nr_compared);
+
+/* A difference of shares, with its sign */
+struct cell cell__change(double before, double after);
+
+#endif /* BRTYPE_TOOLS_VIEWS_DIFF_CHANGES_H */

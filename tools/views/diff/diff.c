@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/views/diff/changes.h"
+#include "tools/views/diff/diff.h"
+
+/* Of the runs of conditional branches */
+#define MIN_UNMATCHED_PERCENT 10.0
+
+static void add_own_caveats(struct texts *caveats, const struct flow *flow, const char *side)
+{
+	struct texts own = flow__caveats(flow);
+
+	array__for_each(caveat, &own)
+		array__push(caveats, xasprintf("in %s, %s", side, *caveat));
+	texts__exit(&own);
+}
+
+static void add_joint_caveats(struct texts *caveats, const struct comparison *comparison)
+{
+	const struct flow *before = &comparison->flows[BEFORE], *after = &comparison->flows[AFTER];
+	u64 all = 0, unmatched;
+
+	if (before->event && after->event && strcmp(before->event->name, after->event->name))
+		array__push(
+			caveats,
+			xasprintf("the events differ, which by itself can move shares: %s and %s",
+				  before->event->name, after->event->name));
+	if (before->ranges && after->ranges &&
+	    fabs(log2(profile__depth(before->profile) / profile__depth(after->profile))) > 1)
+		array__push(
+			caveats,
+			xasprintf(
+				"the stacks have %.0f and %.0f entries on average. Short ones favour slow code more, so record both with one depth",
+				profile__depth(before->profile), profile__depth(after->profile)));
+
+	array__for_each(block, &before->blocks)
+		all += block->conditional && block->runs >= MIN_SAMPLES ? block->runs : 0;
+	unmatched = all;
+	array__for_each(match, &comparison->matches)
+		unmatched -= min(before->blocks.at[match->block[BEFORE]].runs, unmatched);
+	if (percent(unmatched, all) >= MIN_UNMATCHED_PERCENT)
+		array__push(
+			caveats,
+			xasprintf(
+				"%.0f%% of the runs of conditional branches in BEFORE have no match in AFTER, and neither they nor their loops are compared. Across builds, a match is best with line information (-g)",
+				percent(unmatched, all)));
+}
+
+void diff__init(struct diff *diff, struct flow *flows, const struct report_options *options)
+{
+	struct comparison comparison = { flows, options };
+
+	*diff = (struct diff){};
+	add_own_caveats(&diff->caveats, &flows[BEFORE], "BEFORE");
+	add_own_caveats(&diff->caveats, &flows[AFTER], "AFTER");
+	function_groups__init(&comparison.groups, flows, &diff->caveats);
+	comparison.matches = match_branches(flows, &comparison.groups);
+	array__for_each(block, &flows[AFTER].blocks)
+		comparison.conditional_runs += block->conditional ? block->runs : 0;
+	add_joint_caveats(&diff->caveats, &comparison);
+
+	array__push(&diff->tables, diff_functions(&comparison));
+	array__push(&diff->tables, diff_bias(&comparison));
+	array__push(&diff->tables, diff_loops(&comparison));
+	array__push(&diff->tables, diff_types(&comparison));
+	if (comparison.nr_minor)
+		array__push(
+			&diff->caveats,
+			xasprintf(
+				"differences in cold branches and loops are left out (%zu), since address randomisation and hash seeds cause such in every run. --symbols shows those of a function",
+				comparison.nr_minor));
+	free(comparison.matches.at);
+	function_groups__exit(&comparison.groups);
+}
+
+void diff__exit(struct diff *diff)
+{
+	tables__exit(&diff->tables);
+	texts__exit(&diff->caveats);
+}

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/views/diff/groups.h"
+
+/* A binary's name, or a function's key */
+struct name {
+	char *text;
+	struct binary *binary[NR_SIDES];
+	u32 group;
+	UT_hash_handle hh;
+};
+
+/* Takes over @text. */
+static struct name *names__get(struct name **names, char *text)
+{
+	struct name *name;
+
+	HASH_FIND_STR(*names, text, name);
+	if (name) {
+		free(text);
+		return name;
+	}
+	name = xcalloc(1, sizeof(*name));
+	name->text = text;
+	name->group = NO_INDEX;
+	HASH_ADD_KEYPTR(hh, *names, text, strlen(text), name);
+	return name;
+}
+
+static void name__delete(struct name *name)
+{
+	free(name->text);
+	free(name);
+}
+
+bool binary__is_same_build(const struct binary *a, const struct binary *b)
+{
+	if (a->build_id.size || b->build_id.size)
+		return build_id__equal(&a->build_id, &b->build_id);
+	return !strcmp(a->path, b->path);
+}
+
+/* 0 without symbols, 1 with those of a stripped file, 2 with all */
+static int level_of_names(struct binary *binary)
+{
+	const struct symbols *symbols = binary__symbols(binary);
+
+	return symbols ? 2 - symbols->stripped : 0;
+}
+
+static bool has_comparable_names(const struct name *name)
+{
+	return !name->binary[BEFORE] || !name->binary[AFTER] ||
+	       level_of_names(name->binary[BEFORE]) == level_of_names(name->binary[AFTER]);
+}
+
+/* Without what GCC and Clang add to the name of a clone or of a part */
+static int base_length(const char *name)
+{
+	static const char *const suffixes[] = { ".cold",     ".constprop", ".isra",   ".llvm.",
+						".lto_priv", ".part",	   ".__uniq." };
+	size_t i, len = strlen(name);
+
+	for (i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		const char *at = strstr(name, suffixes[i]);
+
+		if (at)
+			len = min(len, (size_t)(at - name));
+	}
+	return len;
+}
+
+/*
+ * A binary that has no namesake on the other side may have been renamed, as
+ * with prog.old and prog, so its functions go by their own names alone.
+ */
+static char *key_of(const struct function *function, const struct name *name, bool *pooled)
+{
+	const struct binary *before = name->binary[BEFORE], *after = name->binary[AFTER];
+	const struct symbol *symbol = function->symbol;
+	const char *binary = (before && after) || !function->place.binary->image ? name->text : "";
+
+	*pooled = !symbol || !has_comparable_names(name) ||
+		  (function->unnamed && !(before && after && binary__is_same_build(before, after)));
+	if (*pooled)
+		return xasprintf("%s/", binary);
+	return xasprintf("%s/%d%.*s", binary, symbol->plt, base_length(symbol->raw_name),
+			 symbol->raw_name);
+}
+
+static struct name *name_of(struct name **binaries, const struct function *function)
+{
+	return names__get(binaries, xstrdup(binary__name(function->place.binary)));
+}
+
+static void add_member(struct function_groups *groups, struct name **keys,
+		       const struct name *binary, enum side side, struct function *function)
+{
+	bool pooled;
+	struct name *key = names__get(keys, key_of(function, binary, &pooled));
+
+	if (key->group == NO_INDEX) {
+		key->group = groups->all.nr;
+		array__push(&groups->all, (struct function_group){ .pooled = pooled });
+	}
+	groups->of[side][function->index] = key->group;
+	array__push(&groups->all.at[key->group].members[side], function);
+}
+
+static void explain_names(const struct name *binaries, struct texts *caveats)
+{
+	const struct name *name;
+
+	for (name = binaries; name; name = name->hh.next)
+		if (!has_comparable_names(name))
+			array__push(
+				caveats,
+				xasprintf(
+					"%s lacks symbols in one recording that it has in the other, so it is compared as a whole. Before you rebuild a program, save it with 'perf buildid-cache --add'",
+					name->text));
+}
+
+void function_groups__init(struct function_groups *groups, struct flow *flows,
+			   struct texts *caveats)
+{
+	struct name *binaries = NULL, *keys = NULL;
+	enum side side;
+
+	*groups = (struct function_groups){};
+	for (side = BEFORE; side < NR_SIDES; side++)
+		array__for_each(function, &flows[side].functions.all)
+			name_of(&binaries, *function)->binary[side] = (*function)->place.binary;
+	for (side = BEFORE; side < NR_SIDES; side++) {
+		groups->of[side] = xcalloc(flows[side].functions.all.nr, sizeof(u32));
+		array__for_each(function, &flows[side].functions.all)
+			add_member(groups, &keys, name_of(&binaries, *function), side, *function);
+	}
+	explain_names(binaries, caveats);
+	HASH_DESTROY(binaries, name__delete);
+	HASH_DESTROY(keys, name__delete);
+}
+
+void function_groups__exit(struct function_groups *groups)
+{
+	array__for_each(group, &groups->all) {
+		free(group->members[BEFORE].at);
+		free(group->members[AFTER].at);
+	}
+	free(groups->all.at);
+	free(groups->of[BEFORE]);
+	free(groups->of[AFTER]);
+}
+
+static const struct function *hottest(const struct function_group *group, enum side side)
+{
+	const struct function *best = NULL;
+
+	array__for_each(member, &group->members[side])
+		if (!best || (COMPARE((*member)->instructions, best->instructions) ?:
+				      COMPARE((*member)->samples.hits, best->samples.hits)) > 0)
+			best = *member;
+	return best;
+}
+
+const struct function *function_group__leader(const struct function_group *group)
+{
+	return hottest(group, AFTER) ?: hottest(group, BEFORE);
+}
+
+/* Static functions of one name are told apart by their files, or in one build by their places. */
+static bool is_same_static(const struct function *a, const struct function *b)
+{
+	const char *file_a, *file_b;
+	int line;
+
+	if (binary__is_same_build(a->place.binary, b->place.binary))
+		return a->place.offset == b->place.offset;
+	return place__line(a->place, &file_a, &line) && place__line(b->place, &file_b, &line) &&
+	       !strcmp(basename(file_a), basename(file_b));
+}
+
+static bool have_one_name(const struct function *a, const struct function *b)
+{
+	return a->symbol && b->symbol && !strcmp(a->symbol->raw_name, b->symbol->raw_name);
+}
+
+static size_t nr_namesakes(const struct function_group *group, enum side side,
+			   const struct function *function)
+{
+	size_t nr = 0;
+
+	array__for_each(member, &group->members[side])
+		nr += have_one_name(*member, function);
+	return nr;
+}
+
+const struct function *function_group__counterpart(const struct function_group *group,
+						   const struct function *before)
+{
+	size_t nr_after;
+	bool unique;
+
+	if (group->pooled) {
+		if (before->symbol)
+			return NULL;
+		array__for_each(after, &group->members[AFTER])
+			if (!(*after)->symbol)
+				return *after;
+		return NULL;
+	}
+	nr_after = nr_namesakes(group, AFTER, before);
+	if (!nr_after)
+		return before == hottest(group, BEFORE) ? hottest(group, AFTER) : NULL;
+	unique = nr_after == 1 && nr_namesakes(group, BEFORE, before) == 1;
+	array__for_each(after, &group->members[AFTER])
+		if (have_one_name(*after, before) && (unique || is_same_static(before, *after)))
+			return *after;
+	return NULL;
+}

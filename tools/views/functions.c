@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where time and instructions go. */
+#include "tools/analysis/flow/coverage.h"
+#include "tools/analysis/flow/shares.h"
+#include "tools/views/site.h"
+#include "tools/views/view.h"
+
+static const struct column columns[] = {
+	{ "share", "Time", CELL_SHARE, "its own share of the samples of the whole recording" },
+	MARGIN_COLUMN("share_margin", CELL_POINTS),
+	{ "samples", "Samples", CELL_COUNT },
+	{ "period", NULL, CELL_COUNT },
+	{ "instruction_share", "Insns", CELL_SHARE,
+	  "its share of all instructions that the stacks cover. Ticks favour slow code, and so does this" },
+	{ "instructions", NULL, CELL_COUNT },
+	{ "size", "Bytes", CELL_COUNT },
+	{ "never_ran", "Never ran", CELL_SHARE,
+	  "the share of its bytes that no stack covers. Rare code may have run unseen" },
+	FUNCTION_COLUMNS,
+};
+
+static int compare_heat(const void *left, const void *right, void *type)
+{
+	const struct function *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return function__compare_heat(a, b, *(struct percent_type *)type);
+}
+
+static void add_function(struct table *table, const struct flow *flow,
+			 const struct function *function, struct percent_type type)
+{
+	struct estimate time = flow__time_share(flow, function->samples, type);
+	bool counted = flow->instructions && place__code(function->place);
+	struct cell cells[ARRAY_SIZE(columns)] = {
+		cell__number(time.value),
+		cell__margin(time),
+		cell__count(function->samples.hits),
+		cell__count(function->samples.period),
+		cell__number(counted ? share_of(function->instructions, flow->instructions) : NAN),
+		cell__number(counted ? (double)function->instructions : NAN),
+		cell__number(function->symbol ? (double)function__size(function) : NAN),
+		cell__number(flow__unseen_share(flow, function)),
+	};
+
+	table__add_function(table, cells, estimate__is_thin(time), function);
+}
+
+struct tables view_functions(struct flow *flow, const struct report_options *options)
+{
+	struct table table = TABLE("functions", "Functions", columns);
+	struct percent_type type = options->percent_type;
+	ARRAY_OF(const struct function *) hot = {};
+	struct tables tables = {};
+
+	array__for_each(function, &flow->functions.all)
+		if (((*function)->samples.hits || (*function)->instructions) &&
+		    function__passes(*function, options))
+			array__push(&hot, *function);
+	array__sort_with(&hot, compare_heat, &type);
+	table.total = hot.nr;
+	hot.nr = min(hot.nr, options->top);
+	array__for_each(function, &hot)
+		add_function(&table, flow, *function, type);
+	table__explain(&table, flow, options, "The recording has no samples.");
+	array__push(&tables, table);
+	free(hot.at);
+	return tables;
+}
