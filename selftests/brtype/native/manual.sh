@@ -54,7 +54,7 @@ anchors() {
 links_and_anchors_resolve() {
 	local page file anchor
 
-	grep -Po '\]\(\K[^):]+(?=\))' "$TOP"/README.md "$TOP"/Documentation/*/*.md >links
+	grep -Po '\]\(\K[^):]+(?=\))' "$TOP"/{.,Documentation,Documentation/*}/*.md >links
 	while IFS=':#' read -r page file anchor; do
 		file=${page%/*}/${file:-${page##*/}}
 		[ -f "$file" ] || fail "$page links to $file, which is no file"
@@ -64,11 +64,12 @@ links_and_anchors_resolve() {
 	done <links
 }
 
-the_readme_lists_every_page() {
+the_index_lists_every_page() {
 	local page
 
-	for page in "$TOP"/Documentation/*/*.md; do
-		grep -Fq "](${page#"$TOP"/})" "$TOP/README.md" || fail "README.md does not list $page"
+	cd "$TOP/Documentation"
+	for page in */*.md; do
+		grep -Fq "]($page)" README.md || fail "Documentation/README.md does not list $page"
 	done
 }
 
@@ -125,4 +126,4 @@ values_and_commands_complete() {
 
 ktap_run pages_are_well_formed each_command_has_its_options_in_its_page \
 	the_pmu_page_has_every_filter_word_and_field every_command_and_long_option_completes \
-	values_and_commands_complete links_and_anchors_resolve the_readme_lists_every_page
+	values_and_commands_complete links_and_anchors_resolve the_index_lists_every_page
