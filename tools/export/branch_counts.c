@@ -173,7 +173,8 @@ bool branch_counts__fits(const struct branch_counts *branches, struct build *bui
 		if (!branch_count__has_branch_in(&branch, build) || branch.from == OFFSET_OUTSIDE)
 			continue;
 		nr_sources += count->hits;
-		if (!site__classify((struct site){ build, branch.from }, &insn) || !insn.branch)
+		if (!place__classify((struct place){ build->binary, branch.from }, &insn) ||
+		    !insn.branch)
 			nr_misfits += count->hits;
 	}
 	return !build->binary->image->cpu || nr_misfits * 100 <= nr_sources * MAX_MISFIT_PERCENT;

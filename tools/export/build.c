@@ -54,10 +54,8 @@ int builds__init(struct builds *builds, struct search_paths paths, const char *n
 void builds__exit(struct builds *builds)
 {
 	HASH_CLEAR(hh, builds->table);
-	array__for_each(build, &builds->all) {
-		inlines__delete((*build)->inlines);
+	array__for_each(build, &builds->all)
 		free(*build);
-	}
 	free(builds->all.at);
 	free(builds->members.at);
 	binaries__exit(&builds->own);
@@ -143,34 +141,4 @@ struct site builds__locate_slowly(struct builds *builds, struct place place)
 bool build__is_file(const struct build *build)
 {
 	return has_file(build->binary) && strcmp(build->binary->path, VDSO_PATH);
-}
-
-struct inlines *build__inlines(struct build *build)
-{
-	if (!build->has_looked_for_inlines && build->binary->image &&
-	    binary__symbols(build->binary))
-		build->inlines = inlines__new(build->binary->debug_info);
-	build->has_looked_for_inlines = true;
-	return build->inlines;
-}
-
-bool site__classify(struct site site, struct brt_insn *insn)
-{
-	const struct extent *code = place__code(site__place(site));
-
-	return code && !image__classify(site.build->binary->image, code, site.offset,
-					extent__address(code, site.offset), insn);
-}
-
-void site__frames(struct site site, struct source_frames *frames)
-{
-	struct inlines *inlines = build__inlines(site.build);
-	const struct symbol *symbol;
-
-	frames->nr = 0;
-	if (inlines)
-		inlines__find(inlines, place__address(site__place(site)), frames);
-	symbol = frames->nr ? NULL : place__symbol(site__place(site));
-	if (symbol)
-		array__push(frames, (struct source_frame){ .name = symbol->raw_name, .file = "" });
 }

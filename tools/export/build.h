@@ -16,8 +16,6 @@
  * @nr_entries: those whose source is in it
  * @nr_samples: those whose ip is in it
  * @is_unproven: some recording had no build-id for it
- * @has_looked_for_inlines: @inlines is final
- * @inlines: for build__inlines()
  * @id: the key of the hash table
  * @hh: of the hash table
  */
@@ -27,8 +25,6 @@ struct build {
 	u64 nr_entries;
 	u64 nr_samples;
 	bool is_unproven;
-	bool has_looked_for_inlines;
-	struct inlines *inlines;
 	u8 id[BUILD_ID_MAX];
 	UT_hash_handle hh;
 };
@@ -83,18 +79,9 @@ static inline struct site builds__locate(struct builds *builds, struct place pla
 /* Whether it is a program or a library, even one that was not found. */
 bool build__is_file(const struct build *build);
 
-/* Return NULL if it has no DWARF. */
-struct inlines *build__inlines(struct build *build);
-
 static inline struct place site__place(struct site site)
 {
 	return (struct place){ site.build->binary, site.offset };
 }
-
-/* Return false if there is no instruction there. A target is a link-time address. */
-bool site__classify(struct site site, struct brt_insn *insn);
-
-/* As inlines__find(), but without DWARF the symbol gives one frame. */
-void site__frames(struct site site, struct source_frames *frames);
 
 #endif /* BRTYPE_TOOLS_EXPORT_BUILD_H */

@@ -119,7 +119,7 @@ static void warn_of_names(const struct exporter *exporter)
 		free(reason);
 	}
 	if (exporter->request->format == EXPORT_PPROF && subject->binary->image &&
-	    !build__inlines(exporter->subject))
+	    !binary__inlines(exporter->subject->binary))
 		pr_warn("%s has no debug information, so there are no lines or inline frames, which Go's PGO needs; name an unstripped file as BINARY",
 			subject->binary->path);
 }

@@ -29,7 +29,7 @@ static void put_site(struct folding *folding, struct site site, FILE *out)
 	const struct symbol *symbol = place__symbol(site__place(site));
 	struct source_frames *frames = &folding->frames;
 
-	site__frames(site, frames);
+	place__frames(site__place(site), frames);
 	if (!frames->nr) {
 		fputs(binary[0] == '[' ? "" : "[", out);
 		put_field(binary, ";", out);

@@ -81,7 +81,8 @@ static void add_range_by_context(struct llvm_profile *profile, const struct bran
 	u64 first = range->to, last = first;
 	struct brt_insn insn;
 
-	while (last < range->last && site__classify((struct site){ profile->build, last }, &insn)) {
+	while (last < range->last &&
+	       place__classify((struct place){ profile->build->binary, last }, &insn)) {
 		u32 next = llvm_contexts__find(profile->contexts, range->context, last + insn.len);
 
 		if (next != context) {
@@ -160,7 +161,7 @@ static bool can_have_contexts(const struct llvm_profile *profile, bool has_chain
 {
 	const char *path = profile->build->binary->path;
 
-	if (!build__inlines(profile->build)) {
+	if (!binary__inlines(profile->build->binary)) {
 		pr_warn("%s has no debug information, which llvm-profgen needs; build it with -g -fdebug-info-for-profiling, or name the unstripped file as BINARY",
 			path);
 		return false;

@@ -56,7 +56,7 @@ static u32 function_at(struct llvm_contexts *contexts, u64 address)
 		return ANY_FUNCTION;
 	if (symbol->plt)
 		return string_table__add(&contexts->names, symbol->raw_name);
-	inlines__find(build__inlines(contexts->build), address, frames);
+	inlines__find(binary__inlines(contexts->build->binary), address, frames);
 	return frames->nr ? string_table__add(&contexts->names, frames->at[frames->nr - 1].name) :
 			    ANY_FUNCTION;
 }
@@ -68,7 +68,8 @@ static u32 find_callee(struct llvm_contexts *contexts, u64 last_byte)
 	unsigned int len;
 
 	for (len = 4; len <= 6; len++)
-		if (site__classify((struct site){ contexts->build, last_byte + 1 - len }, &insn) &&
+		if (place__classify((struct place){ contexts->build->binary, last_byte + 1 - len },
+				    &insn) &&
 		    insn.len == len && insn.type == PERF_BR_CALL && insn.direct)
 			return function_at(contexts, insn.target);
 	return ANY_FUNCTION;
@@ -85,7 +86,7 @@ static struct instruction *look_up(struct llvm_contexts *contexts, u64 offset)
 	if (insn)
 		return insn;
 
-	inlines__find(build__inlines(contexts->build), place__address(place), frames);
+	inlines__find(binary__inlines(contexts->build->binary), place__address(place), frames);
 	insn = xcalloc(1, sizeof(*insn) + frames->nr * sizeof(*insn->places));
 	insn->offset = offset;
 	insn->nr_places = frames->nr;

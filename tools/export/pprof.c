@@ -151,7 +151,7 @@ static u64 add_location(struct pprof *pprof, struct site site)
 	if (known->hits++)
 		return location.id;
 
-	site__frames(site, &pprof->frames);
+	place__frames(site__place(site), &pprof->frames);
 	location.mapping_id = add_mapping(pprof, site);
 	location.address = place__address(site__place(site));
 	location.n_line = pprof->frames.nr;
@@ -214,7 +214,7 @@ static void put_mapping(struct pprof *pprof, const struct count *count)
 	mapping.filename = add_string(pprof, binary->path);
 	mapping.build_id = add_string(pprof, build_id__format(&binary->build_id, hex));
 	mapping.has_functions = binary->image || !build__is_file(build);
-	mapping.has_filenames = !!build__inlines(build);
+	mapping.has_filenames = !!binary__inlines(build->binary);
 	mapping.has_line_numbers = mapping.has_filenames;
 	mapping.has_inline_frames = mapping.has_filenames;
 	put_part(pprof, .n_mapping = 1, .mapping = (Pprof__Mapping *[]){ &mapping });

@@ -53,7 +53,7 @@ static unsigned int find_type(const struct step *step)
 	const struct symbol *target;
 	struct brt_insn insn;
 
-	if (site__classify(step->from, &insn))
+	if (place__classify(site__place(step->from), &insn))
 		return insn.type;
 	target = step->from_kernel == step->to_kernel && step->from.build != step->to.build ?
 			 place__symbol(to) :
@@ -189,7 +189,7 @@ static void redo(struct walk *walk, const struct step *step)
 	if (BIT(step->type) & RETURNS) {
 		pop_caller(walk, back_from(step->to, BRT_INSN_MAX_LEN));
 	} else if (BIT(step->type) & CALLS) {
-		call.offset += site__classify(call, &insn) ? insn.len - 1 : 0;
+		call.offset += place__classify(site__place(call), &insn) ? insn.len - 1 : 0;
 		push_caller(walk, call);
 	} else if (step->type == PERF_BR_IND && is_non_local_jump(step)) {
 		walk->callers.nr = 0;

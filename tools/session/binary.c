@@ -125,12 +125,20 @@ static struct binary *add_binary(struct binaries *binaries, const char *path, ch
 	return binary;
 }
 
+struct binary *binaries__add_image(struct binaries *binaries, const char *path, struct image *image)
+{
+	struct binary *binary = add_binary(binaries, path, xasprintf("image%zu", binaries->all.nr));
+
+	binary->image = image;
+	binary->state = image->cpu ? BINARY_FOUND : BINARY_OTHER_CPU;
+	return binary;
+}
+
 /* A compiler patches its code after it has logged it. */
 struct binary *binaries__add_jit(struct binaries *binaries, const char *path, struct image *image)
 {
-	struct binary *binary = add_binary(binaries, path, xasprintf("jit%zu", binaries->all.nr));
+	struct binary *binary = binaries__add_image(binaries, path, image);
 
-	binary->image = image;
 	binary->state = image->cpu ? BINARY_FOUND : BINARY_ANONYMOUS;
 	binary->is_jit = binary->text.may_differ = true;
 	return binary;
@@ -169,11 +177,13 @@ struct binary *binaries__get(struct binaries *binaries, const char *path, const 
 
 static void close_file(struct binary *binary)
 {
+	inlines__delete(binary->inlines);
 	symbols__exit(&binary->symbols);
 	debug_info__delete(binary->debug_info);
 	image__close(binary->image);
 	image__close(binary->linked);
 	binary->symbols = (struct symbols){};
+	binary->inlines = NULL;
 	binary->debug_info = NULL;
 	binary->image = NULL;
 }
@@ -290,6 +300,14 @@ struct symbols *binary__symbols(struct binary *binary)
 	return &binary->symbols;
 }
 
+struct inlines *binary__inlines(struct binary *binary)
+{
+	if (!binary->has_looked_for_inlines && binary__symbols(binary))
+		binary->inlines = inlines__new(binary->debug_info);
+	binary->has_looked_for_inlines = true;
+	return binary->inlines;
+}
+
 static const struct extent *place__segment(struct place place)
 {
 	const struct image *image = place.binary->image;
@@ -300,6 +318,27 @@ static const struct extent *place__segment(struct place place)
 const struct extent *place__code(struct place place)
 {
 	return place.binary->state == BINARY_FOUND ? place__segment(place) : NULL;
+}
+
+bool place__classify(struct place place, struct brt_insn *insn)
+{
+	const struct extent *code = place__code(place);
+
+	return code && !image__classify(place.binary->image, code, place.offset,
+					extent__address(code, place.offset), insn);
+}
+
+void place__frames(struct place place, struct source_frames *frames)
+{
+	struct inlines *inlines = binary__inlines(place.binary);
+	const struct symbol *symbol;
+
+	frames->nr = 0;
+	if (inlines)
+		inlines__find(inlines, place__address(place), frames);
+	symbol = frames->nr ? NULL : place__symbol(place);
+	if (symbol)
+		array__push(frames, (struct source_frame){ .name = symbol->raw_name, .file = "" });
 }
 
 u64 place__address(struct place place)

@@ -4,6 +4,7 @@
 #define BRTYPE_TOOLS_SESSION_BINARY_H
 
 #include "tools/base/hash.h"
+#include "tools/binary/inlines.h"
 #include "tools/binary/running_kernel.h"
 #include "tools/binary/symbols.h"
 
@@ -49,6 +50,8 @@ struct kernel_text {
  * @dirs: where to look for its debug file
  * @debug_info: made on first use
  * @symbols: loaded with @debug_info
+ * @inlines: for binary__inlines()
+ * @has_looked_for_inlines: @inlines is final
  * @key: of the hash table
  * @hh: of the hash table
  */
@@ -67,6 +70,8 @@ struct binary {
 	const struct debug_dirs *dirs;
 	struct debug_info *debug_info;
 	struct symbols symbols;
+	struct inlines *inlines;
+	bool has_looked_for_inlines;
 	char *key;
 	UT_hash_handle hh;
 };
@@ -116,7 +121,9 @@ void binaries__exit(struct binaries *binaries);
 struct binary *binaries__get(struct binaries *binaries, const char *path, const struct build_id *id,
 			     bool kernel);
 
-/* It takes @image. */
+/* Both take @image, and add a binary that no mapping names. */
+struct binary *binaries__add_image(struct binaries *binaries, const char *path,
+				   struct image *image);
 struct binary *binaries__add_jit(struct binaries *binaries, const char *path, struct image *image);
 
 /* Stop using a file that is in doubt. */
@@ -134,8 +141,17 @@ char *binary__explain(const struct binary *binary);
 /* Return NULL if there is no image. */
 struct symbols *binary__symbols(struct binary *binary);
 
+/* Return NULL if it has no DWARF. */
+struct inlines *binary__inlines(struct binary *binary);
+
 /* The segment that holds a place, if its instructions can be classified; otherwise NULL. */
 const struct extent *place__code(struct place place);
+
+/* Return false if there is no instruction there. A target is a link-time address. */
+bool place__classify(struct place place, struct brt_insn *insn);
+
+/* As inlines__find(), but without DWARF the symbol gives one frame. */
+void place__frames(struct place place, struct source_frames *frames);
 
 /* The linker's address for a place, or without a file the offset. */
 u64 place__address(struct place place);
