@@ -49,7 +49,7 @@ with_packages = scripts/install-packages.sh $1 && $(MAKE) --no-print-directory -
 Q := $(if $V,,@)
 say = $(if $V,,@printf '  %-7s %s\n' $1 $@)
 
-.PHONY: demo tools module clean
+.PHONY: demo docs tools module clean
 tools: $O/brtype $O/brtype-check
 
 module:
@@ -58,6 +58,9 @@ module:
 demo:
 	+@$(call with_packages,build demo,tools)
 	@scripts/demo.sh $O
+
+docs: tools
+	scripts/copy-help.py $O Documentation
 
 clean:
 	rm -rf $O Module.symvers modules.order kernel/features.h

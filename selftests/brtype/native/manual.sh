@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The man pages and the completion keep up with the commands, and the manual's links resolve.
+# The manual, the man pages and the completion keep up with the commands, and links resolve.
 # shellcheck source=selftests/brtype/harness/ktap.sh
 . "$(dirname "$0")/../harness/ktap.sh"
 
@@ -78,7 +78,13 @@ pages_are_well_formed() {
 	expect_empty "groff's warnings" "$(groff -t -man -ww -z -T utf8 "$MAN"/* 2>&1)"
 }
 
-each_command_has_its_options_in_its_page() {
+the_copies_of_help_are_current() {
+	cp -r "$TOP/Documentation" .
+	"$TOP/scripts/copy-help.py" "$BUILD" Documentation
+	diff -ru "$TOP/Documentation" Documentation || fail "run 'make docs'"
+}
+
+each_command_has_its_options_in_its_pages() {
 	local line
 
 	while read -ra line; do
@@ -87,7 +93,38 @@ each_command_has_its_options_in_its_page() {
 		[ -s section ] || fail "no section for ${line[*]}"
 		options_of "${line[@]}" >expected
 		options <section | diff expected -
+		[ ! -s expected ] || grep -Fxq "\$ ${line[*]} --help" "$TOP"/Documentation/*/*.md ||
+			fail "no page of the manual has a block that begins with '\$ ${line[*]} --help'"
 	done < <(command_lines)
+}
+
+# An option at the end of a line lacks its value, and --help ends a command before it does anything.
+each_option_is_parsed_as_its_help_says() {
+	local line option value
+
+	while read -ra line; do
+		"${line[@]}" --help >help
+		while read -r option value; do
+			if [ -n "$value" ]; then
+				expect_status 2 "${line[@]}" "$option"
+				expect_match 'needs a |requires an argument' stderr
+			else
+				expect_status 0 "${line[@]}" "$option" --help
+				cmp help stdout
+			fi
+		done < <(perl -ne 'next unless /^ {2,6}(?:(-\w), )?(--?[-\w]+)( [A-Z]+\b)?/;
+			print "$_$3\n" for grep { $_ } $1, $2' help)
+	done < <(command_lines)
+}
+
+no_long_option_is_left_out_of_all_help() {
+	local line
+
+	while read -ra line; do
+		options_of "${line[@]}"
+	done < <(command_lines) | grep '^--' | sort -u >described
+	grep -rPoh '\{ "\K[-a-z]+(?=", \w+_argument)' "$TOP"/tools/{cmd,check} | sed 's/^/--/' | options |
+		diff - described
 }
 
 the_pmu_page_has_every_filter_word_and_field() {
@@ -112,6 +149,22 @@ every_command_and_long_option_completes() {
 	done < <(command_lines)
 }
 
+# expect_choices COMMAND OPTION: the words that complete are those that the command's error lists.
+expect_choices() {
+	expect_status 2 brtype "$@" nonsense
+	expect_eq "$*" "$(sed -E 's/.*; (choose( from)?|the \w+ are) //; s/(,| or| and) /\n/g' stderr | sort)" \
+		"$(completions brtype "$@" '')"
+}
+
+the_choices_of_an_option_complete() {
+	expect_choices record --source
+	expect_choices record -j
+	expect_choices report --view
+	expect_choices report --percent-type
+	expect_choices report --type
+	expect_choices export --format
+}
+
 values_and_commands_complete() {
 	mkdir folder
 	touch file.data
@@ -121,9 +174,13 @@ values_and_commands_complete() {
 	expect_eq symfs folder "$(completions brtype-check --symfs f)"
 	expect_eq recording file.data "$(completions brtype-check fil)"
 	expect_eq command brtype-check "$(completions brtype record -F 99 brtype-ch)"
+	expect_eq "command after a flag" brtype-check "$(completions brtype record -g brtype-ch)"
+	expect_empty "a number" "$(completions brtype record --depth brtype-ch)"
 	expect_eq "command after --" brtype-check "$(completions brtype-check --verify -- brtype-ch)"
 }
 
-ktap_run pages_are_well_formed each_command_has_its_options_in_its_page \
-	the_pmu_page_has_every_filter_word_and_field every_command_and_long_option_completes \
+ktap_run pages_are_well_formed the_copies_of_help_are_current \
+	each_command_has_its_options_in_its_pages each_option_is_parsed_as_its_help_says \
+	no_long_option_is_left_out_of_all_help the_pmu_page_has_every_filter_word_and_field \
+	every_command_and_long_option_completes the_choices_of_an_option_complete \
 	values_and_commands_complete links_and_anchors_resolve the_index_lists_every_page
