@@ -69,11 +69,13 @@ void brt_thread_run(struct brt_thread *thread, const struct brt_request *request
 	thread->budget = request->work;
 	set_filter(thread, &request->filter);
 	thread->room = request->depth;
+	thread->time = request->time ?: ~0U;
 	thread->entries = stack->entries;
 	stack->stop = request->depth ? thread->run(thread) : BRT_STOP_FULL;
 	stack->nr = request->depth - thread->room;
 	stack->insns = thread->insns;
 	stack->ip = thread->ip;
+	stack->time_left = request->time - min(request->time, brt_elapsed(thread));
 	for (i = 0; thread->room && i < stack->nr; i++)
 		stack->entries[i] = stack->entries[thread->room + i];
 }
@@ -93,6 +95,15 @@ void brt_lookahead_run(struct brt_lookahead *lookahead, const struct brt_regs *r
 	brt_thread_run(lookahead->base, request, stack);
 }
 
+/* Time can run out at a branch that the filter drops. */
+static bool ends_at_newest(const struct brt_request *request, const struct brt_stack *stack)
+{
+	const unsigned int computed = GENMASK_ULL(PERF_BR_RET, PERF_BR_COND);
+
+	return stack->stop == BRT_STOP_FULL &&
+	       (stack->nr == request->depth || (request->filter.types & computed) == computed);
+}
+
 void brt_lookahead_run_with_chain(struct brt_lookahead *lookahead, const struct brt_regs *regs,
 				  struct brt_reader *reader, const struct brt_request *request,
 				  struct brt_stack *stack, struct brt_chain *chain,
@@ -101,17 +112,23 @@ void brt_lookahead_run_with_chain(struct brt_lookahead *lookahead, const struct 
 	const struct brt_interpreter *interpreter = lookahead->cpu->interpreter;
 	struct brt_request shorter = *request;
 	enum brt_stop reason;
+	unsigned int time_left;
+	bool again;
 	int spare;
 
 	shorter.work = (request->work - request->work / CHAIN_SHARE) / 2;
 	brt_lookahead_run(lookahead, regs, reader, &shorter, stack);
 	reason = stack->stop;
-	spare = request->work - shorter.work * (reason == BRT_STOP_FULL ? 1 : 2);
+	time_left = stack->time_left;
+	again = !ends_at_newest(request, stack);
+	spare = request->work - shorter.work * (again ? 2 : 1);
 	shorter.depth = stack->nr;
+	shorter.time = 0;
 	/* If another thread makes the second run end early too, the third has no depth. */
-	for (; stack->stop != BRT_STOP_FULL && (stack->insns || stack->stop != BRT_STOP_MODE);
-	     shorter.depth = 0)
+	for (; again && (stack->insns || stack->stop != BRT_STOP_MODE); shorter.depth = 0) {
 		brt_lookahead_run(lookahead, regs, reader, &shorter, stack);
+		again = stack->stop != BRT_STOP_FULL;
+	}
 
 	chain->ips[0] = regs->kernel_stack_size ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
 	chain->ips[1] = stack->ip;
@@ -122,6 +139,7 @@ void brt_lookahead_run_with_chain(struct brt_lookahead *lookahead, const struct 
 				       interpreter->end_frame(lookahead->thread), stack, chain,
 				       1 + max_frames);
 	stack->stop = reason;
+	stack->time_left = time_left;
 }
 
 void brt_lookahead_end_regs(const struct brt_lookahead *lookahead, u64 gpr[BRT_MAX_GPRS],

@@ -21,6 +21,8 @@
 /* perf's usual limit for a call chain */
 #define BRT_MAX_FRAMES 127
 
+#define BRT_TIME_PER_SECOND 16000000U
+
 /* With such a chain, so many entries fill a perf record. */
 #define BRT_MAX_RECORDED_DEPTH 2680
 
@@ -46,14 +48,17 @@ struct brt_limits {
 /**
  * struct brt_request - what one look-ahead is to collect
  * @filter: the branches to keep
- * @depth: how many
+ * @depth: how many at most
  * @work: What it may cost, in the machine's own instructions. Each step is charged its worst case,
  *	and the reader's calls what they take in the module.
+ * @time: How much of the thread's time it is to cover, as lib/time.h models that, or 0 for no
+ *	limit. The first taken branch after that ends the stack, which is then full.
  */
 struct brt_request {
 	struct brt_filter filter;
 	unsigned int depth;
 	unsigned int work;
+	unsigned int time;
 };
 
 /**
@@ -77,6 +82,7 @@ struct brt_regs {
  * @stop: why it ended
  * @insns: how many instructions were completed
  * @ip: the first that was not
+ * @time_left: of the request's. If it is not 0, a stack that goes on from here may have it.
  */
 struct brt_stack {
 	struct perf_branch_entry *entries;
@@ -84,6 +90,7 @@ struct brt_stack {
 	enum brt_stop stop;
 	unsigned int insns;
 	u64 ip;
+	unsigned int time_left;
 };
 
 /* A call chain as a sample has it: a PERF_CONTEXT_* mark, the ip, and then return addresses. */
@@ -101,6 +108,12 @@ struct brt_store {
 };
 
 struct brt_lookahead;
+
+/* The time for each stack, at @rate stacks a CPU-second. Ordinary programs then give 100,000 entries. */
+static inline unsigned int brt_usual_time(unsigned int rate)
+{
+	return BRT_TIME_PER_SECOND / rate;
+}
 
 /* Enough for @depth entries of ordinary code. A sample of 32 stays below half a million in all. */
 static inline unsigned int brt_usual_work(unsigned int depth)

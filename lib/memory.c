@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/memory.h"
 #include "lib/sized.h"
+#include "lib/time.h"
 
 /* What the module's reader takes at worst. It walks the page tables for a range of limited size. */
 #define MAP_WORK	1600
@@ -62,6 +63,7 @@ void brt_memory_reset(struct brt_memory *mem, struct brt_reader *reader, int *bu
 	mem->reader = reader;
 	mem->budget = budget;
 	mem->code_changed = false;
+	mem->delay = 0;
 	mem->nr_tables = 0;
 	mem->nr_blocks = 0;
 	mem->nr_lines = 0;
@@ -142,6 +144,7 @@ static enum brt_stop map_block(struct brt_memory *mem, struct brt_block *block,
 	const u8 *data;
 
 	*mem->budget -= MAP_WORK;
+	mem->delay += BRT_BLOCK_TIME;
 	while (i--)
 		if (span_holds(&mem->spans[i], block))
 			return map_overwritten(mem, block, &mem->spans[i], access);

@@ -36,6 +36,8 @@ struct brt_memory {
 	int *budget;
 	/* A line of a block with BRT_EXEC has entered the store buffer. Its reader clears this. */
 	bool code_changed;
+	/* The modelled time beyond that of the instructions */
+	unsigned int delay;
 	unsigned int max_blocks;
 	unsigned int max_lines;
 	unsigned int nr_blocks;

@@ -5,7 +5,7 @@
 
 enum brt_stop {
 	BRT_GO, /* no reason to stop; never the result of a look-ahead */
-	BRT_STOP_FULL, /* the stack has its depth */
+	BRT_STOP_FULL, /* the stack has its depth, or has covered its time */
 	BRT_STOP_SYSCALL,
 	BRT_STOP_UNMODELLED, /* an instruction that has no model, or is invalid */
 	BRT_STOP_VOLATILE, /* a clock, a random number or the CPU's identity */

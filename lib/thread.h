@@ -5,6 +5,7 @@
 
 #include "lib/entry.h"
 #include "lib/memory.h"
+#include "lib/time.h"
 
 #define BRT_SHADOW_STACK_DEPTH 64
 
@@ -50,6 +51,7 @@ struct brt_shadow_stack {
  * @ip: the next instruction
  * @budget: Work that may still be done. @run returns BRT_STOP_BUDGET when none is left.
  * @insns: instructions completed
+ * @time: the modelled time at which the stack is full
  * @stop: why the current instruction cannot be completed, or BRT_GO
  * @priv: the PERF_BR_PRIV_* level at which it runs, which never changes
  * @filter: the branches to keep; it has no types unless it has the level
@@ -68,6 +70,7 @@ struct brt_thread {
 	u64 ip;
 	int budget;
 	unsigned int insns;
+	unsigned int time;
 	enum brt_stop stop;
 	u8 priv;
 	struct brt_filter filter;
@@ -107,7 +110,12 @@ void brt_thread_add_callers(struct brt_thread *thread, brt_classify_fn *classify
 			    struct brt_frame frame, const struct brt_stack *stack,
 			    struct brt_chain *chain, unsigned int max);
 
-/* Return whether the stack has room for more. */
+static inline unsigned int brt_elapsed(const struct brt_thread *thread)
+{
+	return thread->insns + thread->mem.delay;
+}
+
+/* Return whether the stack has room and time for more. */
 static inline bool brt_record(struct brt_thread *thread, u64 from, u64 to, unsigned int type)
 {
 	struct perf_branch_entry *entry = &thread->entries[thread->room - 1];
@@ -116,7 +124,8 @@ static inline bool brt_record(struct brt_thread *thread, u64 from, u64 to, unsig
 	entry->to = to;
 	*brt_entry_flags(entry) = thread->entry_flags + type * thread->type_unit;
 	thread->room -= thread->filter.types >> type & 1;
-	return thread->room;
+	thread->mem.delay += BRT_BRANCH_TIME;
+	return thread->room && brt_elapsed(thread) < thread->time;
 }
 
 #endif /* BRTYPE_LIB_THREAD_H */

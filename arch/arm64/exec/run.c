@@ -126,9 +126,9 @@ static enum brt_stop run_to_branch(struct arm64_thread *t)
 		if (stop)
 			return stop;
 	}
+	thread->insns++;
 	stop = brt_record(thread, thread->ip, t->regs.pc, op->type) ? BRT_GO : BRT_STOP_FULL;
 	thread->ip = t->regs.pc;
-	thread->insns++;
 	return stop;
 }
 
