@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <linux/capability.h>
 
 #include "tools/base/alloc.h"
 #include "tools/live/event.h"
@@ -55,6 +57,16 @@ u64 event__max_frequency(void)
 	return read_number("/proc/sys/kernel/perf_event_max_sample_rate", &value) ? INT_MAX : value;
 }
 
+/* A container's filter is made from its capabilities, and older ones know nothing of CAP_PERFMON. */
+static const char *container_remedy(void)
+{
+	if (prctl(PR_CAPBSET_READ, (long)CAP_SYS_ADMIN) > 0)
+		return "allow the call in its profile";
+	if (prctl(PR_CAPBSET_READ, (long)CAP_PERFMON) > 0)
+		return "CAP_PERFMON is not enough for it, so start the container with --cap-add SYS_ADMIN";
+	return "start the container with --cap-add PERFMON, or on Docker 20.10 and older Podman with --cap-add SYS_ADMIN";
+}
+
 char *event__why_forbidden(enum event_scope scope)
 {
 	struct perf_event_attr attr = event__user_clock(0);
@@ -74,7 +86,8 @@ char *event__why_forbidden(enum event_scope scope)
 			"permission is missing: kernel.perf_event_paranoid is %d; run: sudo sysctl kernel.perf_event_paranoid=%d",
 			paranoid, scope);
 	if (fd == -EACCES || fd == -EPERM || fd == -ENOSYS)
-		return xstrdup(
-			"permission is missing: a seccomp filter or security module forbids perf_event_open; for a container, use: docker run --cap-add PERFMON");
+		return xasprintf(
+			"permission is missing: a seccomp filter or security module forbids perf_event_open; %s",
+			container_remedy());
 	return xasprintf("cannot open a perf event: %s", strerror(-fd));
 }
