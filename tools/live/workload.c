@@ -336,6 +336,13 @@ static int start_command(struct workload *workload, int reports,
 	return receive_int(workload->gate, &workload->pid) ? 0 : -ECHILD;
 }
 
+/* From now on the front's sends fail, and it signals the command itself. */
+static void pass_on_last_signals(struct workload *workload)
+{
+	shutdown(workload->control, SHUT_RD);
+	workload__serve(workload);
+}
+
 static int start_observer(struct front *front, const struct signal_state *inherited,
 			  int (*observe)(struct workload *, void *), void *arg)
 {
@@ -355,7 +362,9 @@ static int start_observer(struct front *front, const struct signal_state *inheri
 		err = workload->argv ? start_command(workload, reports[1], inherited) : 0;
 		close(reports[1]);
 		prctl(PR_SET_NAME, OBSERVER_NAME);
-		exit(-err ?: observe(workload, arg));
+		err = -err ?: observe(workload, arg);
+		pass_on_last_signals(workload);
+		exit(err);
 	}
 	close(control[1]);
 	close(reports[1]);

@@ -78,6 +78,64 @@ signals_set_stacks_aside() {
 	[ "$(figure 'set aside, interrupted by a signal')" -gt 0 ]
 }
 
+no_signal_is_lost() {
+	touch 'done'
+	brtype-check --verify --depth 512 -- stepped one-signal-at-a-time >stdout || [ $? = 4 ]
+	expect_no_match 'the command.*(exited|killed)' stdout
+	[ "$(figure 'set aside, interrupted by a signal')" -gt 0 ]
+}
+
+# Stacks this deep keep the program in single steps for nearly all of its time.
+sigterm_ends_the_check() {
+	local checker
+
+	end_jobs_on_exit
+	for _ in 1 2 3 4 5; do
+		rm -f started
+		brtype-check --verify --depth 2680 -- sh -c ': >started; exec stepped plain' >stdout &
+		checker=$!
+		await test -e started
+		sleep 0.2
+		kill -TERM $checker
+		await grep -q 'the command was killed by signal 15' stdout
+		wait $checker || [ $? = 4 ]
+	done
+}
+
+# The checker has its entries, and cannot print them until the pipe is read.
+sigterm_is_passed_on_while_the_checker_finishes() {
+	local checker
+
+	end_jobs_on_exit
+	mkfifo pipe
+	exec 3<>pipe
+	dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null || true
+	brtype-check --verify --entries 1 -- stepped plain >pipe 3>&- &
+	checker=$!
+	await has_child_in_write $checker
+	kill -TERM $checker
+	await has_status $checker ShdPnd '0+$'
+	tr -d '\0' <pipe >stdout 3>&- &
+	await has_ended $checker
+	exec 3>&-
+	wait
+	expect_match 'the command was killed by signal 15' stdout
+}
+
+has_child_in_write() {
+	grep -qs pipe_write "/proc/$(pgrep -oP "$1")/wchan"
+}
+
+has_ended() {
+	! kill -0 "$1" 2>/dev/null
+}
+
+a_pending_sigtrap_stays_pending() {
+	brtype-check --verify -- stepped trap-pending >stdout || [ $? = 4 ]
+	expect_no_match 'the command.*(exited|killed)' stdout
+	[ "$(figure 'set aside, not safe to step or not 64-bit code')" -gt 0 ]
+}
+
 a_blocked_sigtrap_keeps_its_handler() {
 	verify 0 trap-blocked
 }
@@ -178,6 +236,7 @@ bad_usage_is_explained() {
 ktap_run a_plain_program_agrees the_deepest_stacks_agree an_unseen_writer_fails_the_check \
 	another_thread_is_named_as_a_cause aliased_memory_ends_stacks the_kernels_clock_data_ends_stacks \
 	a_move_to_another_cpu_is_no_mismatch restartable_sequences_are_not_stepped signals_set_stacks_aside \
-	a_blocked_sigtrap_keeps_its_handler an_ignored_sigtrap_stays_ignored pushf_sees_no_trap_flag \
+	no_signal_is_lost sigterm_ends_the_check sigterm_is_passed_on_while_the_checker_finishes \
+	a_pending_sigtrap_stays_pending a_blocked_sigtrap_keeps_its_handler an_ignored_sigtrap_stays_ignored pushf_sees_no_trap_flag \
 	lazy_bindings_are_entered call_chains_agree chains_without_frame_pointers_are_counted \
 	a_wrong_chain_fails_the_check children_are_followed bad_usage_is_explained

@@ -52,6 +52,31 @@ static int timer(void)
 	return plain() || !signals;
 }
 
+/* Nothing makes up for a signal of these that is lost, as the next is set only after it. */
+static int one_signal_at_a_time(void)
+{
+	const int kinds[] = { SIGALRM, SIGRTMIN, SIGCHLD, SIGSEGV, SIGTRAP };
+	struct itimerspec soon = { .it_value.tv_nsec = 7000000 };
+	unsigned int i;
+	timer_t timer;
+
+	for (i = 0; i < 10 * ARRAY_SIZE(kinds) || !is_done(); i++) {
+		struct sigevent event = { .sigev_signo = kinds[i % ARRAY_SIZE(kinds)] };
+		time_t end = time(NULL) + 20;
+
+		signals = 0;
+		signal(event.sigev_signo, count_signal);
+		REQUIRE(!timer_create(CLOCK_MONOTONIC, &event, &timer));
+		REQUIRE(!timer_settime(timer, 0, &soon, NULL));
+		while (!signals) {
+			busy_work();
+			REQUIRE(signals || time(NULL) < end);
+		}
+		REQUIRE(signals == 1 && !timer_delete(timer));
+	}
+	return 0;
+}
+
 /* With LD_BIND_NOT, each call goes through the dynamic linker. */
 static int library_calls(void)
 {
@@ -75,6 +100,20 @@ static int trap_blocked(void)
 	sigprocmask(SIG_UNBLOCK, &set, &blocked);
 	raise(SIGTRAP);
 	return !sigismember(&blocked, SIGTRAP) || signals != 1;
+}
+
+static int trap_pending(void)
+{
+	siginfo_t info;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGTRAP);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	raise(SIGTRAP);
+	spend_ms(100, busy_work);
+	return sigtimedwait(&set, &info, &(struct timespec){}) != SIGTRAP ||
+	       info.si_pid != getpid();
 }
 
 static int trap_ignored(void)
@@ -241,8 +280,10 @@ static int trap_flag(void)
 static const struct mode modes[] = {
 	{ "plain", plain },
 	{ "timer", timer },
+	{ "one-signal-at-a-time", one_signal_at_a_time },
 	{ "library-calls", library_calls },
 	{ "trap-blocked", trap_blocked },
+	{ "trap-pending", trap_pending },
 	{ "trap-ignored", trap_ignored },
 	{ "racy-thread", racy_thread },
 	{ "poked", poked },

@@ -34,8 +34,12 @@ int stepper__begin(struct stepper *stepper, struct tracer *tracer, struct traced
 		.thread = thread,
 	};
 
-	/* A trap that finds SIGTRAP ignored or blocked resets its action to the default. */
-	if (proc__status(thread->tid, &status) || (status.ignored & proc__signal_bit(SIGTRAP)) ||
+	/*
+	 * A trap that finds SIGTRAP ignored or blocked resets its action to the default.
+	 * One that finds it pending is merged with the program's.
+	 */
+	if (proc__status(thread->tid, &status) ||
+	    ((status.ignored | status.pending) & proc__signal_bit(SIGTRAP)) ||
 	    ptrace(PTRACE_GETSIGMASK, thread->tid, sizeof(stepper->blocked), &stepper->blocked))
 		return -EOPNOTSUPP;
 	set_blocked(stepper, stepper->blocked & ~proc__signal_bit(SIGTRAP));

@@ -333,8 +333,9 @@ static enum stop_result stop_by_tick(struct stopper *stopper, int signal)
 	stopper->armed_at = tick__elapsed(stopper->tick);
 	if (tick__arm(stopper->tick, tid, signal) || proc__stat(tid, &stopper->stat))
 		return STOP_MISSED;
-	stopper->is_own_signal = await_tick(stopper, true, &stop) && is_at_tick(stopper, &stop);
-	if (!stopper->is_own_signal)
+	stopper->has_stopped_at_tick =
+		await_tick(stopper, true, &stop) && is_at_tick(stopper, &stop);
+	if (!stopper->has_stopped_at_tick)
 		return STOP_MISSED;
 	return is_traced_asleep(stopper) && has_skipped_tick(stopper) ? STOP_IN_KERNEL :
 									STOP_IN_USER;
@@ -400,7 +401,7 @@ enum stop_result stopper__stop(struct stopper *stopper, pid_t tid)
 	struct trace_call call;
 
 	stopper->regs->tid = tid;
-	stopper->is_own_signal = false;
+	stopper->has_stopped_at_tick = false;
 	stopper->has_prolonged_wait = false;
 	ticked = false;
 	stopper->tick = tick_period ? tick__open(tid, tick_period) : -ENODEV;
@@ -429,7 +430,7 @@ enum stop_result stopper__stop(struct stopper *stopper, pid_t tid)
 		result = seize_and_stop(stopper);
 	set_alarm(stopper, 0);
 	/* A tick that has fired is off, and closing it can wait until the thread runs again. */
-	if (!stopper->is_own_signal)
+	if (!stopper->has_stopped_at_tick)
 		close_tick(stopper);
 
 	if (result || cpu->load(stopper->regs))
@@ -440,20 +441,25 @@ enum stop_result stopper__stop(struct stopper *stopper, pid_t tid)
 	return STOP_IN_USER;
 }
 
+/* A stepper may have moved the thread on from our tick to a signal of its own. */
+static int signal_to_deliver(const struct stopper *stopper, const struct tracee_stop *stop)
+{
+	return stop->event || is_at_tick(stopper, stop) ? 0 : stop->signal;
+}
+
 /* Return false if it is still traced. */
 static bool detach(struct stopper *stopper, const struct tracee_stop *stop)
 {
 	struct syscall_restart restart = {
 		.cpu = cpu,
 		.regs = stopper->regs,
-		.signal = stop->event || stopper->is_own_signal ? 0 : stop->signal,
+		.signal = signal_to_deliver(stopper, stop),
 		.was_blocked = stop->tid == stopper->regs->tid ? stopper->status.blocked : 0,
 		.give_up = &giving_up,
 	};
 	struct tracee_stop taken;
 	struct trace_call call;
 
-	stopper->is_own_signal = false;
 	stopper->regs->tid = stop->tid;
 	/* This hands the news on to the real parent. */
 	if (stop->has_ended)

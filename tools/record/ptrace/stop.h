@@ -63,7 +63,7 @@ struct stopper {
 	u64 tick_period;
 	u64 armed_at;
 	int tick_signal;
-	bool is_own_signal;
+	bool has_stopped_at_tick;
 	unsigned int nr_children;
 };
 
