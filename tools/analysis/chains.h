@@ -1,16 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Call chains, merged into a tree. */
+/* The functions that were waiting for a return: at a sample's tick, or at each of its entries. */
 #ifndef BRTYPE_TOOLS_ANALYSIS_CHAINS_H
 #define BRTYPE_TOOLS_ANALYSIS_CHAINS_H
 
-#include "tools/analysis/tally.h"
+#include "tools/analysis/call_tree.h"
 #include "tools/session/session.h"
 
-/*
- * Add the current sample's chain as it was at the tick. An item is a frame: its
- * place lies in the function, its kind is @event, its variant is 0 or 1 more
- * than its caller's index, and its weight includes its callees'.
+/**
+ * struct chains - those of all samples. A zeroed one is empty.
+ * @tree: whose frames are places. That of a caller is the last byte of its call.
+ * @steps: the current sample's, newest first
+ * @callers: the current ones, outermost first
+ * @contexts: by the index of an entry
  */
-void chains__add(struct tally *chains, struct session *session, u16 event);
+struct chains {
+	struct call_tree tree;
+	ARRAY_OF(struct chain_step) steps;
+	ARRAY_OF(struct caller) callers;
+	ARRAY_OF(u32) contexts;
+};
+
+/* Take in the current sample's chain, for one of the next two. Return whether it ends too soon. */
+bool chains__load(struct chains *chains, struct session *session);
+
+/* Add the sample to the weight of the path to @tick. The kind of its frames is @event. */
+void chains__add_tick(struct chains *chains, struct session *session, struct place tick, u16 event);
+
+/* Return for each entry the node of the calls, in its source's binary, that led to that source. */
+const u32 *chains__contexts(struct chains *chains, struct session *session);
+
+void chains__exit(struct chains *chains);
 
 #endif /* BRTYPE_TOOLS_ANALYSIS_CHAINS_H */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "tools/analysis/chains.h"
 #include "tools/analysis/profile.h"
 #include "tools/base/message.h"
 #include "tools/session/range.h"
@@ -10,6 +9,9 @@
 #define KIND_SHAPE(kind) ((kind) >> KIND_SHAPE_SHIFT & 0x7)
 #define KIND_ABORT_SHIFT 8
 #define KIND_NOT_TAKEN	 BIT(9)
+
+/* Its variant is its context, and 0 or 1 more than a lead up to the recorded source. */
+#define VARIANT_CONTEXT_SHIFT 32
 
 /* Its note is the type in force, and how far past the recorded source the branch is. */
 #define NOTE_TYPE(note) ((note)&0xff)
@@ -22,9 +24,9 @@
 /* For each event of one recording: 0, or 1 more than its index in the profile */
 DEFINE_ARRAY(event_indexes, u32);
 
-int profile__init(struct profile *profile, struct search_paths paths, bool with_code)
+int profile__init(struct profile *profile, struct search_paths paths, unsigned int parts)
 {
-	*profile = (struct profile){ .with_code = with_code };
+	*profile = (struct profile){ .parts = parts };
 	return binaries__init(&profile->binaries, paths);
 }
 
@@ -37,7 +39,7 @@ void profile__exit(struct profile *profile)
 	tally__exit(&profile->ips);
 	kept_stacks__exit(&profile->kept);
 	free(profile->timings.at);
-	tally__exit(&profile->chains);
+	chains__exit(&profile->chains);
 	binaries__exit(&profile->binaries);
 }
 
@@ -71,20 +73,7 @@ static inline struct tally_key key_of(const struct branch *branch, u16 kind)
 	return tally__key(branch->from, branch->to, kind);
 }
 
-/* Count entry @index of the sample. A variant is 1 more than a lead up to the recorded source. */
-static __always_inline struct tally_item *add_edge(struct profile *profile, struct session *session,
-						   unsigned int index, struct tally_key key,
-						   u32 variant)
-{
-	struct tally_item *item = tally__get_key(&profile->edges, key, variant);
-
-	if (unlikely(!item->weight.hits))
-		item->note = first_note(session__branch(session, index));
-	weight__add(&item->weight, (struct weight){ 1, session->sample.period });
-	return item;
-}
-
-struct edge profile__edge(const struct profile *profile, size_t index)
+static struct edge edge_at(const struct profile *profile, size_t index)
 {
 	const struct tally_item *item = &profile->edges.items.at[index];
 	u32 skip = item->note >> NOTE_SKIP_SHIFT;
@@ -92,7 +81,9 @@ struct edge profile__edge(const struct profile *profile, size_t index)
 		.from = tally_item__from(item, &profile->binaries),
 		.to = tally_item__to(item, &profile->binaries),
 		.weight = item->weight,
-		.lead = item->variant ? item->variant - 1 + skip : NO_LEAD,
+		.index = index,
+		.lead = (u32)item->key.variant ? item->key.variant - 1 + skip : NO_LEAD,
+		.context = item->key.variant >> VARIANT_CONTEXT_SHIFT,
 		.type = NOTE_TYPE(item->note),
 		.shape = KIND_SHAPE(tally_item__kind(item)),
 		.taken = !(tally_item__kind(item) & KIND_NOT_TAKEN),
@@ -101,6 +92,11 @@ struct edge profile__edge(const struct profile *profile, size_t index)
 	edge.from.offset += skip;
 	edge.computed = edge.type != KIND_TYPE(tally_item__kind(item));
 	return edge;
+}
+
+struct edge profile__edge(const struct profile *profile, size_t index)
+{
+	return index < profile->edges.items.nr ? edge_at(profile, index) : (struct edge){};
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -115,23 +111,10 @@ static int compare_edges(const void *left, const void *right)
 struct edges profile__edges(const struct profile *profile)
 {
 	struct edges edges = {};
-	size_t i;
 
-	for (i = 0; i < profile->edges.items.nr; i++)
-		array__push(&edges, profile__edge(profile, i));
+	profile__for_each_edge(edge, profile) array__push(&edges, edge);
 	array__sort(&edges, compare_edges);
 	return edges;
-}
-
-static void add_edges(struct profile *profile, struct session *session)
-{
-	unsigned int i, nr = session->sample.nr_entries;
-
-	for (i = 0; i < nr; i++) {
-		struct branch branch = session__branch(session, i);
-
-		add_edge(profile, session, i, key_of(&branch, 0), 0);
-	}
 }
 
 static void add_timing(struct profile *profile, size_t index, struct perfdata_entry entry)
@@ -149,53 +132,80 @@ static void add_timing(struct profile *profile, size_t index, struct perfdata_en
 	timing->cycles += cycles;
 }
 
-static u64 field_mask(bool big_endian, unsigned int before, unsigned int width)
-{
-	return (BIT_ULL(width) - 1) << bitfield_shift(before, width, big_endian);
-}
-
-/* An entry's key and variant, and its first slot if the lookup has been started */
-struct lookup {
-	struct tally_key key;
-	u32 variant;
-	u32 slot;
+/* Where a range begins. @origin is its context, for a profile with origins. */
+struct landing {
+	struct place place;
+	u32 origin;
 };
 
-/* A stack, from the oldest entry on. @landing is the latest target, and @kept the next place to note an edge. */
+/**
+ * struct path - a stack, from the oldest entry on
+ * @has_leads: its entries are neighbours, and the profile wants ranges
+ * @has_origins: as PROFILE_ORIGINS says
+ * @contexts: by the index of an entry, or NULL
+ * @period: of its tick
+ * @landing: the latest target
+ * @suspended: the latest in user space, while the path is in the kernel
+ * @kept: the next place to note an edge
+ */
 struct path {
-	bool gapless;
-	u64 timing_mask;
-	struct place landing;
+	bool has_leads;
+	bool has_origins;
+	const u32 *contexts;
+	u64 period;
+	struct landing landing;
+	struct landing suspended;
 	u32 *kept;
 };
 
-static __always_inline struct lookup path__follow(struct path *path, struct session *session,
-						  unsigned int index)
+static struct tally_key path__change_level(struct path *path, const struct branch *branch)
+{
+	struct landing left = path->landing;
+	bool enters = brt_is_kernel_address(branch->entry.to);
+
+	path->landing = enters ? (struct landing){} : path->suspended;
+	path->suspended = enters ? left : (struct landing){};
+	return key_of(branch, KIND_NOT_TAKEN);
+}
+
+static __always_inline struct tally_key path__follow(struct path *path, struct session *session,
+						     unsigned int index)
 {
 	struct branch branch = session__branch(session, index);
-	u64 lead = branch.from.offset - path->landing.offset;
-	bool has_lead = path->landing.binary && path->landing.binary == branch.from.binary &&
-			lead <= RANGE_MAX_DECODED;
+	u64 lead = branch.from.offset - path->landing.place.offset;
+	struct tally_key key;
 
 	if (unlikely(!branch__was_taken(&branch)))
-		return (struct lookup){ key_of(&branch, KIND_NOT_TAKEN) };
-	if (path->gapless)
-		path->landing = branch.to;
-	return (struct lookup){ key_of(&branch, 0), has_lead ? lead + 1 : 0 };
+		return key_of(&branch, KIND_NOT_TAKEN);
+	if (path->has_origins && unlikely(branch__changes_level(&branch)))
+		return path__change_level(path, &branch);
+	key = key_of(&branch, 0);
+	if (path->landing.place.binary == branch.from.binary && lead <= RANGE_MAX_DECODED)
+		key.variant = (u64)path->landing.origin << VARIANT_CONTEXT_SHIFT | (lead + 1);
+	if (path->contexts)
+		key.variant |= (u64)path->contexts[index] << VARIANT_CONTEXT_SHIFT;
+	if (path->has_leads)
+		path->landing.place = branch.to;
+	if (path->has_origins)
+		path->landing.origin =
+			branch.from.binary == branch.to.binary ? branch.from.offset : 0;
+	return key;
 }
 
 static __always_inline void path__count(struct path *path, struct profile *profile,
 					struct session *session, unsigned int index,
-					struct lookup lookup)
+					struct tally_key key)
 {
 	struct perfdata_entry entry = perfdata_sample__entry(&session->sample, index);
-	const struct tally_item *item =
-		add_edge(profile, session, index, lookup.key, lookup.variant);
+	struct tally_item *item = tally__get_key(&profile->edges, key);
 	u32 edge = item - profile->edges.items.at;
 
+	if (unlikely(!item->weight.hits))
+		item->note = first_note(session__branch(session, index));
+	weight__add(&item->weight, (struct weight){ 1, path->period });
 	if (unlikely(tally_item__kind(item) & KIND_NOT_TAKEN))
 		return;
-	if (entry.flags & path->timing_mask)
+	if (perfdata_entry__is_timed(&entry))
 		add_timing(profile, edge, entry);
 	*path->kept++ = edge;
 }
@@ -205,35 +215,58 @@ static unsigned int path__count_batch(struct path *path, struct profile *profile
 				      struct session *session, unsigned int left)
 {
 	unsigned int i, nr = min(left, (unsigned int)LOOKUP_BATCH);
-	struct lookup lookups[LOOKUP_BATCH];
+	struct tally_key keys[LOOKUP_BATCH];
+	size_t slots[LOOKUP_BATCH];
 
 	for (i = 0; i < nr; i++) {
-		lookups[i] = path__follow(path, session, left - 1 - i);
-		lookups[i].slot =
-			tally__prefetch_slot(&profile->edges, lookups[i].key, lookups[i].variant);
+		keys[i] = path__follow(path, session, left - 1 - i);
+		slots[i] = tally__prefetch_slot(&profile->edges, keys[i]);
 	}
 	for (i = 0; i < nr; i++)
-		tally__prefetch_item(&profile->edges, lookups[i].slot);
+		tally__prefetch_item(&profile->edges, slots[i]);
 	for (i = 0; i < nr; i++)
-		path__count(path, profile, session, left - 1 - i, lookups[i]);
+		path__count(path, profile, session, left - 1 - i, keys[i]);
 	return nr;
 }
 
-static void add_path(struct profile *profile, struct session *session, bool gapless)
+static const u32 *find_contexts(struct profile *profile, struct session *session)
 {
+	if (!(profile->parts & PROFILE_CONTEXTS) || !session->sample.chain)
+		return NULL;
+	if (profile->edges.items.nr < CALL_TREE_MAX_NODES)
+		return chains__contexts(&profile->chains, session);
+	profile->chains.tree.overflowed = true;
+	return NULL;
+}
+
+static void add_stack(struct profile *profile, struct session *session, u64 period)
+{
+	bool gapless = perfdata_event__is_gapless(session->sample.event);
 	unsigned int left = session->sample.nr_entries;
 	u32 *kept = kept_stacks__begin(&profile->kept, left);
-	bool big_endian = session->sample.big_endian;
-	struct path path = { .gapless = gapless, .kept = kept };
+	struct path path = { .has_leads = gapless && (profile->parts & PROFILE_RANGES),
+			     .has_origins = profile->parts & PROFILE_ORIGINS,
+			     .contexts = find_contexts(profile, session),
+			     .period = period,
+			     .kept = kept };
 
-	path.timing_mask = field_mask(big_endian, ENTRY_MISPRED) |
-			   field_mask(big_endian, ENTRY_PREDICTED) |
-			   field_mask(big_endian, ENTRY_CYCLES);
+	profile->has_gaps |= !gapless;
+	weight__add(&profile->entries, (struct weight){ left, left * period });
 	while (left && profile->edges.items.nr > MAX_CACHED_EDGES)
 		left -= path__count_batch(&path, profile, session, left);
 	while (left--)
 		path__count(&path, profile, session, left, path__follow(&path, session, left));
-	kept_stacks__end(&profile->kept, path.kept - kept);
+	if (profile->parts & PROFILE_STACKS)
+		kept_stacks__end(&profile->kept, path.kept - kept);
+}
+
+static struct profile_event new_event(const struct perfdata_event *event)
+{
+	return (struct profile_event){
+		.name = xstrdup(event->name),
+		.is_clock = event->is_named_computed || strstr(event->name, "cpu-clock") ||
+			    strstr(event->name, "task-clock"),
+	};
 }
 
 static u32 event_index(struct profile *profile, struct event_indexes *indexes,
@@ -249,8 +282,8 @@ static u32 event_index(struct profile *profile, struct event_indexes *indexes,
 	while (i < profile->events.nr && strcmp(profile->events.at[i].name, event->name))
 		i++;
 	if (i == profile->events.nr)
-		array__push(&profile->events,
-			    (struct profile_event){ .name = xstrdup(event->name) });
+		array__push(&profile->events, new_event(event));
+	profile->events.at[i].has_stacks |= perfdata_event__has_stacks(event);
 	indexes->at[event->index] = i + 1;
 	return i;
 }
@@ -261,7 +294,7 @@ static void add_tick(struct profile *profile, struct session *session, u32 event
 	enum tick_place *tick_place = &profile->events.at[event].tick_place;
 	struct place tick = session__locate_ip(session);
 
-	if (sample->nr_entries && perfdata_event__has_end_chains(sample->event)) {
+	if (sample->nr_entries && sample->event->side == STACK_AHEAD_END_CHAIN) {
 		tick = session__branch(session, sample->nr_entries - 1).from;
 		if (!perfdata_event__is_gapless(sample->event))
 			*tick_place = TICK_UNKNOWN;
@@ -270,33 +303,35 @@ static void add_tick(struct profile *profile, struct session *session, u32 event
 	}
 	weight__add(&tally__get(&profile->ips, tick, tick, event)->weight,
 		    (struct weight){ 1, sample->period });
+	if (profile->parts & (sample->chain ? PROFILE_CHAINS : PROFILE_SEEN_CALLERS))
+		chains__add_tick(&profile->chains, session, tick, event);
 }
 
 static void add_sample(struct profile *profile, struct session *session,
 		       struct event_indexes *indexes)
 {
 	const struct perfdata_sample *sample = &session->sample;
-	u32 event = event_index(profile, indexes, sample->event);
-	bool gapless;
+	u32 index = event_index(profile, indexes, sample->event);
+	struct profile_event *event = &profile->events.at[index];
+	bool is_short = (profile->parts & (PROFILE_CHAINS | PROFILE_CONTEXTS)) &&
+			chains__load(&profile->chains, session);
 
-	profile->nr_samples++;
-	weight__add(&profile->events.at[event].samples, (struct weight){ 1, sample->period });
-	if (profile->with_code)
-		add_tick(profile, session, event);
-	if (profile->with_chains && sample->chain_size)
-		chains__add(&profile->chains, session, event);
-	if (!perfdata_event__has_stacks(sample->event))
+	/* Its entries weigh as much as those of a tick. */
+	if (perfdata_sample__is_continuation(sample)) {
+		add_stack(profile, session, event->latest.period / max(event->latest.hits, 1ULL));
 		return;
-
-	gapless = perfdata_event__is_gapless(sample->event);
-	profile->has_gaps |= !gapless;
-	profile->nr_stacks++;
-	weight__add(&profile->entries,
-		    (struct weight){ sample->nr_entries, sample->nr_entries * sample->period });
-	if (profile->with_code)
-		add_path(profile, session, gapless);
-	else
-		add_edges(profile, session);
+	}
+	profile->nr_samples++;
+	weight__add(&event->samples, (struct weight){ 1, sample->period });
+	weight__add(&event->latest, (struct weight){ 1, sample->period });
+	event->nr_chains += !!sample->chain;
+	event->nr_short_chains += is_short;
+	if (profile->parts & PROFILE_RANGES)
+		add_tick(profile, session, index);
+	if (perfdata_event__has_stacks(sample->event)) {
+		profile->nr_stacks++;
+		add_stack(profile, session, sample->period);
+	}
 }
 
 int profile__add(struct profile *profile, const char *path)
@@ -308,6 +343,9 @@ int profile__add(struct profile *profile, const char *path)
 
 	if (ret)
 		return ret;
+	session.builds = profile->builds;
+	array__for_each(event, &profile->events)
+		event->latest = (struct weight){};
 	while ((ret = session__next_sample(&session)) > 0)
 		add_sample(profile, &session, &indexes);
 

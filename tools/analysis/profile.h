@@ -3,11 +3,27 @@
 #ifndef BRTYPE_TOOLS_ANALYSIS_PROFILE_H
 #define BRTYPE_TOOLS_ANALYSIS_PROFILE_H
 
+#include "tools/analysis/chains.h"
 #include "tools/analysis/kept.h"
-#include "tools/analysis/tally.h"
 #include "tools/session/branch.h"
 
 #define NO_LEAD (~0U)
+
+/* What a profile may have, beyond its events and the counts of its branches */
+enum profile_part {
+	PROFILE_RANGES = 1, /* the ticks, and the leads of the edges */
+	PROFILE_STACKS = 2, /* the kept ones */
+	PROFILE_CHAINS = 4, /* the callers at the tick of each sample that has a call chain */
+	PROFILE_SEEN_CALLERS = 8, /* for the other samples, those that their entries show */
+	PROFILE_CONTEXTS =
+		16, /* an edge's context is its node in the chains, which have no ticks */
+	/*
+	 * An edge's context is the low half of the source before its lead, if that is in the same
+	 * binary. Entries into and out of the kernel count as not taken, and a lead spans them.
+	 */
+	PROFILE_ORIGINS = 32,
+	PROFILE_FLOW = PROFILE_RANGES | PROFILE_STACKS,
+};
 
 /* How an entry's target lies to its source, by perf's definitions */
 enum edge_shape {
@@ -21,8 +37,9 @@ enum edge_shape {
  * @from: the branch
  * @to: its target
  * @weight: of the entries
- * @lead: how far before @from the entry before them landed, or NO_LEAD. Only a profile
- *	with code has leads, and so may have several edges with the same ends.
+ * @index: among the profile's
+ * @lead: how far before @from the entry before them landed, or NO_LEAD.
+ * @context: 0, or as enum profile_part says. Edges with the same ends differ in this or in @lead.
  * @type: saved or computed
  * @shape: enum edge_shape, or 0 if the source is 0
  * @computed: the type comes from the binary
@@ -32,7 +49,9 @@ struct edge {
 	struct place from;
 	struct place to;
 	struct weight weight;
+	u32 index;
 	u32 lead;
+	u32 context;
 	u8 type;
 	u8 shape;
 	bool computed;
@@ -56,34 +75,49 @@ enum tick_place {
 	TICK_UNKNOWN, /* a filter has left out the branches between the tick and that one */
 };
 
-/* Events of one name are one event, in however many recordings. */
+/**
+ * struct profile_event - the events of one name, in however many recordings
+ * @name: as recorded
+ * @samples: its ticks
+ * @latest: those in the recording that was added last
+ * @nr_chains: ticks that have a call chain
+ * @nr_short_chains: those whose chain ends too soon, if the profile has chains or contexts
+ * @tick_place: where they count
+ * @has_stacks: branch stacks were asked for
+ * @is_clock: its periods are nanoseconds
+ */
 struct profile_event {
 	char *name;
 	struct weight samples;
+	struct weight latest;
+	u64 nr_chains;
+	u64 nr_short_chains;
 	enum tick_place tick_place;
+	bool has_stacks;
+	bool is_clock;
 };
 
 /**
  * struct profile - what the recordings hold
  * @binaries: all that the counts refer to
- * @with_code: also fill @ips, @kept and @timings, and give the edges their leads
- * @with_chains: also fill @chains. Set it before the first recording is added.
- * @nr_samples: of all events
+ * @parts: of enum profile_part
+ * @builds: if the user sets it, the binaries of one build count as one
+ * @nr_samples: of all events, without those that only continue a stack
  * @nr_stacks: samples of events that have branch stacks
  * @entries: all slots of those stacks, the empty ones too
  * @has_stacks: some event has branch stacks
  * @events: in the order of their first samples
  * @has_gaps: a filter has left branches out of some of them
  * @edges: for profile__edge() and profile__edges()
- * @ips: the samples; an item's kind is an index into @events
+ * @ips: the ticks; an item's kind is an index into @events
  * @kept: stacks, as indexes into @edges
  * @timings: by index into @edges; those past the end have none
- * @chains: a tree of call chains, as chains__add() makes it
+ * @chains: the callers
  */
 struct profile {
 	struct binaries binaries;
-	bool with_code;
-	bool with_chains;
+	unsigned int parts;
+	struct builds *builds;
 	u64 nr_samples;
 	u64 nr_stacks;
 	struct weight entries;
@@ -94,11 +128,11 @@ struct profile {
 	struct tally ips;
 	struct kept_stacks kept;
 	ARRAY_OF(struct timing) timings;
-	struct tally chains;
+	struct chains chains;
 };
 
 /* Both return 0, or a negative errno after a message. */
-int profile__init(struct profile *profile, struct search_paths paths, bool with_code);
+int profile__init(struct profile *profile, struct search_paths paths, unsigned int parts);
 int profile__add(struct profile *profile, const char *path);
 
 void profile__exit(struct profile *profile);
@@ -106,7 +140,7 @@ void profile__exit(struct profile *profile);
 /* The event with the most samples, or NULL if there are none */
 const struct profile_event *profile__main_event(const struct profile *profile);
 
-/* The mean number of entries in a stack that has any, for a profile with code */
+/* The mean number of entries in a stack that has any, for a profile with stacks */
 static inline double profile__depth(const struct profile *profile)
 {
 	return (double)profile->entries.hits / (double)max(profile->kept.nr_offered, 1ULL);
@@ -115,7 +149,14 @@ static inline double profile__depth(const struct profile *profile)
 /* Say what the reader must know about where the event's samples count, or return NULL. */
 const char *profile_event__caveat(const struct profile_event *event);
 
+/* Past the last one, it is zeroed. */
 struct edge profile__edge(const struct profile *profile, size_t index);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define profile__for_each_edge(item, profile)                                \
+	for (struct edge item = profile__edge(profile, 0); item.from.binary; \
+	     item = profile__edge(profile, item.index + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* All edges, in the order of source, type and target. The caller frees the array. */
 struct edges profile__edges(const struct profile *profile);

@@ -3,16 +3,26 @@
 
 static u64 hash_of(const void *items, size_t index)
 {
-	const struct tally_item *item = (const struct tally_item *)items + index;
-
-	return tally__hash(item->key, item->variant);
+	return tally__hash(((const struct tally_item *)items)[index].key);
 }
 
-struct tally_item *tally__insert(struct tally *tally, struct tally_key key, u32 variant)
+struct tally_item *tally__insert(struct tally *tally, struct tally_key key)
 {
-	array__push(&tally->items, (struct tally_item){ .key = key, .variant = variant });
+	array__push(&tally->items, (struct tally_item){ .key = key });
 	slots__add(&tally->slots, tally->items.at, tally->items.nr, hash_of);
 	return &tally->items.at[tally->items.nr - 1];
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	const struct tally_key *a = left, *b = right;
+
+	return COMPARE(a->tag, b->tag) ?: COMPARE(a->from, b->from) ?: COMPARE(a->to, b->to);
+}
+
+void tally__sort(struct tally *tally)
+{
+	array__sort(&tally->items, compare_keys);
 }
 
 void tally__exit(struct tally *tally)

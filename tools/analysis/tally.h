@@ -12,18 +12,21 @@
 
 #define TALLY_INDEX_BITS 24 /* for each binary; more than a recording can have mappings */
 
-/* @tag holds the binaries' indexes, and a kind that the caller chooses. */
+/*
+ * For places, @tag holds the binaries' indexes and a kind that the caller chooses, and @variant
+ * tells apart what else is alike. Any other four numbers will do too.
+ */
 struct tally_key {
 	u64 from;
 	u64 to;
 	u64 tag;
+	u64 variant;
 };
 
-/* @variant tells items with one key apart. @note is the caller's. A new item has no hits. */
+/* @note is the caller's. A new item is zero but for its key. */
 struct tally_item {
 	struct tally_key key;
 	struct weight weight;
-	u32 variant;
 	u32 note;
 };
 
@@ -33,12 +36,16 @@ struct tally {
 	struct slots slots;
 };
 
-struct tally_item *tally__insert(struct tally *tally, struct tally_key key, u32 variant);
+/* @key must be new. */
+struct tally_item *tally__insert(struct tally *tally, struct tally_key key);
+
+/* Order the items by tag, source and target. No lookup may follow. */
+void tally__sort(struct tally *tally);
 void tally__exit(struct tally *tally);
 
-static inline u64 tally__hash(struct tally_key key, u32 variant)
+static inline u64 tally__hash(struct tally_key key)
 {
-	return slots__hash(key.from, key.to, key.tag, variant);
+	return slots__hash(key.from, key.to, key.tag, key.variant);
 }
 
 static inline struct tally_key tally__key(struct place from, struct place to, u16 kind)
@@ -48,43 +55,42 @@ static inline struct tally_key tally__key(struct place from, struct place to, u1
 	return (struct tally_key){ from.offset, to.offset, tag | to.binary->index };
 }
 
-/* Find or add an item. It moves when another is added. */
-static inline struct tally_item *tally__get_key(struct tally *tally, struct tally_key key,
-						u32 variant)
+/* Return NULL if the key is new. */
+static __always_inline struct tally_item *tally__find(const struct tally *tally,
+						      struct tally_key key)
 {
 	const struct slots *slots = &tally->slots;
 	size_t slot;
 
 	if (unlikely(!slots->at))
-		return tally__insert(tally, key, variant);
-	for (slot = slots__first(slots, tally__hash(key, variant)); slots->at[slot];
+		return NULL;
+	for (slot = slots__first(slots, tally__hash(key)); slots->at[slot];
 	     slot = slots__next(slots, slot)) {
 		struct tally_item *item = &tally->items.at[slots->at[slot] - 1];
 
 		if (item->key.from == key.from && item->key.to == key.to &&
-		    item->key.tag == key.tag && item->variant == variant)
+		    item->key.tag == key.tag && item->key.variant == key.variant)
 			return item;
 	}
-	return tally__insert(tally, key, variant);
+	return NULL;
 }
 
-static inline struct tally_item *tally__get_variant(struct tally *tally, struct place from,
-						    struct place to, u16 kind, u32 variant)
+/* Find or add an item. It moves when another is added. */
+static __always_inline struct tally_item *tally__get_key(struct tally *tally, struct tally_key key)
 {
-	return tally__get_key(tally, tally__key(from, to, kind), variant);
+	return tally__find(tally, key) ?: tally__insert(tally, key);
 }
 
 static inline struct tally_item *tally__get(struct tally *tally, struct place from, struct place to,
 					    u16 kind)
 {
-	return tally__get_variant(tally, from, to, kind, 0);
+	return tally__get_key(tally, tally__key(from, to, kind));
 }
 
 /* Start to load the first slot of a key, and return its number. The tally must have an item. */
-static inline size_t tally__prefetch_slot(const struct tally *tally, struct tally_key key,
-					  u32 variant)
+static inline size_t tally__prefetch_slot(const struct tally *tally, struct tally_key key)
 {
-	size_t slot = slots__first(&tally->slots, tally__hash(key, variant));
+	size_t slot = slots__first(&tally->slots, tally__hash(key));
 
 	__builtin_prefetch(&tally->slots.at[slot]);
 	return slot;

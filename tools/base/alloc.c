@@ -56,3 +56,18 @@ char *xasprintf(const char *format, ...)
 	va_end(args);
 	return string;
 }
+
+FILE *buffer__open(struct buffer *buffer)
+{
+	buffer->stream = open_memstream(&buffer->bytes, &buffer->size);
+	if (!buffer->stream)
+		out_of_memory();
+	return buffer->stream;
+}
+
+char *buffer__close(struct buffer *buffer)
+{
+	if (fclose(buffer->stream))
+		out_of_memory();
+	return buffer->bytes;
+}

@@ -21,11 +21,12 @@ bool output__is_stdout(const char *path)
 	return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 }
 
-static int explain(const char *path)
+static int explain(const struct output *output)
 {
 	int err = -errno;
 
-	pr_err("cannot write %s: %s; name another file with -o", path, strerror(-err));
+	pr_err("cannot write %s: %s; name another file with %s", output->path, strerror(-err),
+	       output->option ?: "-o");
 	return err;
 }
 
@@ -105,15 +106,16 @@ static int open_draft(struct output *output)
 }
 
 /* Find now what would make the commit fail after the command has started. */
-static int check_earlier(const char *path)
+static int check_earlier(const struct output *output)
 {
+	const char *path = output->path;
 	char *old = xasprintf("%s.old", path);
 	struct stat st;
 	int err = 0;
 
 	if (access(path, W_OK)) {
-		err = explain(path);
-	} else if (lstat(old, &st) ? errno != ENOENT : S_ISDIR(st.st_mode)) {
+		err = explain(output);
+	} else if (!output->option && (lstat(old, &st) ? errno != ENOENT : S_ISDIR(st.st_mode))) {
 		pr_err("cannot keep the earlier %s as %s; move it away, or name another file with -o",
 		       path, old);
 		err = -EEXIST;
@@ -128,33 +130,36 @@ int output__open(struct output *output, const char *path)
 	bool exists = !stat(path, &st);
 	int err;
 
-	*output = (struct output){ .path = path, .unnamed = -1 };
+	output->path = path;
+	output->unnamed = -1;
 	if (output__is_stdout(path)) {
-		if (isatty(STDOUT_FILENO)) {
+		if (!output->is_text && isatty(STDOUT_FILENO)) {
 			pr_err("a recording is not for a terminal; send it to a pipe or a file");
 			return -EINVAL;
 		}
 		output->is_pipe = true;
 		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	} else if (!exists && (errno != ENOENT || !*path)) {
-		return explain(path);
+		return explain(output);
 	} else if (exists && !S_ISREG(st.st_mode)) {
 		output->is_pipe = true;
 		output->fd = open(path, O_WRONLY | O_CLOEXEC);
 	} else {
-		err = exists ? check_earlier(path) : 0;
+		output->resolved = output->option ? realpath(path, NULL) : NULL;
+		output->path = output->resolved ?: path;
+		err = exists ? check_earlier(output) : 0;
 		if (err)
 			return err;
 		output->fd = open_draft(output);
 	}
-	return output->fd < 0 ? explain(path) : 0;
+	return output->fd < 0 ? explain(output) : 0;
 }
 
 int output__open_draft(struct output *output, const char *path)
 {
 	*output = (struct output){ .path = path, .unnamed = -1 };
 	output->fd = open_draft(output);
-	return output->fd < 0 ? explain(path) : 0;
+	return output->fd < 0 ? explain(output) : 0;
 }
 
 static int name_draft(const struct output *output)
@@ -164,7 +169,7 @@ static int name_draft(const struct output *output)
 
 	if (output->unnamed >= 0 &&
 	    linkat(AT_FDCWD, path, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW))
-		err = explain(output->path);
+		err = explain(output);
 	free(path);
 	return err;
 }
@@ -175,11 +180,12 @@ static int rename_draft(const struct output *output)
 	struct stat st;
 	int err = 0;
 
-	if ((!stat(output->path, &st) && st.st_size && rename(output->path, old)) ||
+	if ((!output->option && !stat(output->path, &st) && st.st_size &&
+	     rename(output->path, old)) ||
 	    rename(output->draft, output->path)) {
 		err = -errno;
-		pr_err("cannot replace %s: %s; the recording is in %s", output->path,
-		       strerror(-err), output->draft);
+		pr_err("cannot replace %s: %s; the new file is in %s", output->path, strerror(-err),
+		       output->draft);
 	}
 	free(old);
 	return err;
@@ -205,4 +211,36 @@ void output__abandon(struct output *output)
 	if (output->draft && output->unnamed < 0)
 		unlink(output->draft);
 	forget_draft(output);
+}
+
+FILE *output__open_stream(struct output *output, const char *path)
+{
+	mode_t mask = umask(0);
+	FILE *stream;
+
+	umask(mask);
+	if (output__open(output, path)) {
+		free(output->resolved);
+		return NULL;
+	}
+	if (output->option && output->draft)
+		fchmod(output->fd, 0666 & ~mask);
+	stream = fdopen(output->fd, "w");
+	if (!stream)
+		out_of_memory();
+	return stream;
+}
+
+int output__close_stream(struct output *output, FILE *stream, int err)
+{
+	bool failed = ferror(stream);
+
+	if ((fclose(stream) || failed) && !err) {
+		errno = errno ?: EIO;
+		err = explain(output);
+	}
+	err = err ?: output__commit(output);
+	output__abandon(output);
+	free(output->resolved);
+	return err;
 }

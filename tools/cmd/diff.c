@@ -93,7 +93,7 @@ static bool compare(const struct common_options *common, char *const *paths, str
 /* Return false after a message, with nothing to free. */
 static bool load(struct profile *profile, const char *path, struct search_paths search)
 {
-	int err = profile__init(profile, search, true);
+	int err = profile__init(profile, search, PROFILE_FLOW);
 
 	if (err)
 		return false;

@@ -8,6 +8,9 @@
 
 #define FORMATS "bolt, llvm, pprof or folded"
 
+static const struct export_format *const formats[] = { &bolt_format, &llvm_format, &pprof_format,
+						       &folded_format };
+
 enum {
 	OPTION_FORMAT = OPTION_OWN,
 };
@@ -29,14 +32,17 @@ static const char usage[] =
 static int take_option(void *own, int option)
 {
 	struct export_request *request = own;
+	size_t i;
 
 	if (option == 'o') {
 		request->output = optarg;
 		return 0;
 	}
-	for (request->format = 0; request->format < NR_EXPORT_FORMATS; request->format++)
-		if (!strcmp(optarg, export_format__name(request->format)))
+	for (i = 0; i < ARRAY_SIZE(formats); i++) {
+		request->format = formats[i];
+		if (!strcmp(optarg, formats[i]->name))
 			return 0;
+	}
 	pr_err("unknown format '%s'; choose " FORMATS, optarg);
 	return -EINVAL;
 }
@@ -46,11 +52,11 @@ static int run(struct export_request *request, const struct common_options *comm
 	char *file;
 	int err;
 
-	if (request->format == NR_EXPORT_FORMATS) {
+	if (!request->format) {
 		pr_err("name a format with --format: " FORMATS "; see 'brtype export --help'");
 		return EXIT_USAGE;
 	}
-	file = xasprintf("perf.%s", export_format__name(request->format));
+	file = xasprintf("perf.%s", request->format->name);
 	request->output = request->output ?: isatty(STDOUT_FILENO) ? file : "-";
 	request->inputs = common->inputs.at;
 	request->nr_inputs = common->inputs.nr;
@@ -69,7 +75,7 @@ int cmd_export(int argc, char **argv)
 		{},
 	};
 	static const struct command_line line = { usage, ":hi:o:", options, take_option, 1 };
-	struct export_request request = { .format = NR_EXPORT_FORMATS };
+	struct export_request request = {};
 	struct common_options common = {};
 	int status = command_line__parse(&line, argc, argv, &common, &request);
 

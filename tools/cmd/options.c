@@ -109,11 +109,12 @@ int command_line__parse(const struct command_line *line, int argc, char **argv,
 int common_options__load(const struct common_options *common, struct profile *profile,
 			 bool with_code)
 {
-	int err = profile__init(profile, common->paths, with_code);
+	int err =
+		profile__init(profile, common->paths,
+			      (with_code ? PROFILE_FLOW : 0) | (common->html ? PROFILE_CHAINS : 0));
 
 	if (err)
 		return err;
-	profile->with_chains = common->html;
 	array__for_each(input, &common->inputs)
 		err = err ?: profile__add(profile, *input);
 	if (err)

@@ -187,7 +187,7 @@ static int run(const struct request *request)
 	if ((common->html && !page_file__check(common->html)) ||
 	    common_options__load(common, &profile, with_code || !is_default))
 		return EXIT_FAILURE;
-	if (profile.with_code)
+	if (profile.parts)
 		flow__init(&flow, &profile, profile__main_event(&profile));
 
 	if (with_code)

@@ -1,90 +1,95 @@
 // SPDX-License-Identifier: GPL-2.0
+/* BOLT's pre-aggregated profile. */
 #include "tools/base/message.h"
-#include "tools/export/bolt.h"
+#include "tools/export/export.h"
 
 #define BRANCH		   'B'
 #define RANGE		   'F'
 #define RANGE_FROM_OUTSIDE 'f'
 
+#define OUTSIDE (~0ULL)
+
 /* BOLT takes link-time addresses, also for a position-independent binary. */
-static u64 address_of(const struct build *build, u64 offset)
+static u64 address_of(const struct binary *subject, struct place place)
 {
-	const struct extent *code = image__segment_at_offset(build->binary->image, offset);
-
-	return code ? extent__address(code, offset) : OFFSET_OUTSIDE;
+	return place.binary == subject && image__segment_at_offset(subject->image, place.offset) ?
+		       place__address(place) :
+		       OUTSIDE;
 }
 
-static struct count *get_line(struct counter *lines, char kind, u64 from, u64 to)
+/* In the place of a period, a branch's line has its mispredictions. */
+static void add_branch(struct tally *lines, const struct exporter *exporter,
+		       const struct edge *edge)
 {
-	return counter__get(lines, (struct counter_key){ { kind, from, to } });
+	const struct profile *profile = &exporter->profile;
+	struct tally_key key = { address_of(exporter->subject, edge->from),
+				 address_of(exporter->subject, edge->to), BRANCH };
+	u64 misses = edge->index < profile->timings.nr ?
+			     profile->timings.at[edge->index].mispredicted :
+			     0;
+
+	if (edge->taken && (key.from != OUTSIDE || key.to != OUTSIDE))
+		weight__add(&tally__get_key(lines, key)->weight,
+			    (struct weight){ edge->weight.hits, misses });
 }
 
-static void add_branch(struct counter *lines, const struct build *build, const struct count *count)
+static void add_range(struct tally *lines, const struct edge *edge, struct place first)
 {
-	struct branch_count branch = branch_count__of(count);
-	u64 from = address_of(build, branch.from), to = address_of(build, branch.to);
-	struct count *line;
+	const struct symbol *function = place__symbol(first);
+	struct place origin = { first.binary, (first.offset & ~(u64)UINT32_MAX) | edge->context };
+	struct tally_key key = { place__address(first), place__address(edge->from), RANGE };
 
-	if (!branch_count__has_branch_in(&branch, build) ||
-	    (from == OFFSET_OUTSIDE && to == OFFSET_OUTSIDE))
-		return;
-	line = get_line(lines, BRANCH, from, to);
-	line->hits += count->hits;
-	line->extra += count->extra;
-}
-
-static void add_range(struct counter *lines, const struct build *build, const struct count *count)
-{
-	struct branch_count range = branch_count__of(count);
-	const struct symbol *function;
-	bool is_local;
-
-	if (!branch_count__has_range_in(&range, build))
-		return;
-	/* BOLT does not disassemble a stub, and would count the range as a mismatch. */
-	function = place__symbol((struct place){ build->binary, range.to });
-	if (function && function->plt)
-		return;
-	/* By this it tells the return from a call that ends a block, and falls into the next. */
-	is_local = range.from != OFFSET_OUTSIDE &&
-		   place__symbol((struct place){ build->binary, range.from }) == function;
-	get_line(lines, is_local ? RANGE : RANGE_FROM_OUTSIDE, address_of(build, range.to),
-		 address_of(build, range.last))
-		->hits += count->hits;
+	/* By this BOLT tells the return from a call that ends a block, and falls into the next. */
+	if (!edge->context || place__symbol(origin) != function)
+		key.tag = RANGE_FROM_OUTSIDE;
+	/* It does not disassemble a stub, and would count the range as a mismatch. */
+	if (!function || !function->plt)
+		tally__get_key(lines, key)->weight.hits += edge->weight.hits;
 }
 
 static void put_address(u64 address, FILE *out)
 {
-	if (address == OFFSET_OUTSIDE)
+	if (address == OUTSIDE)
 		fputs(" X:0", out);
 	else
 		fprintf(out, " %llx", address);
 }
 
-int bolt__write(const struct branch_counts *branches, const struct build *build, FILE *out)
+static int bolt__write(const struct exporter *exporter, FILE *out)
 {
-	struct counter lines = {};
+	struct tally lines = {};
+	struct place first;
 
-	array__for_each(count, &branches->counter.counts) {
-		add_branch(&lines, build, count);
-		add_range(&lines, build, count);
+	profile__for_each_edge(edge, &exporter->profile)
+	{
+		add_branch(&lines, exporter, &edge);
+		if (exporter__range(exporter, &edge, &first))
+			add_range(&lines, &edge, first);
 	}
-	if (!lines.counts.nr) {
+	if (!lines.items.nr) {
 		pr_err("no entry is in the code of %s; record for longer, or with a higher -F",
-		       build->binary->path);
+		       exporter->subject->path);
 		return -ENODATA;
 	}
 
-	counter__sort(&lines);
-	array__for_each(line, &lines.counts) {
-		fputc((int)line->key.word[0], out);
-		put_address(line->key.word[1], out);
-		put_address(line->key.word[2], out);
-		fprintf(out, " %llu", line->hits);
-		if (line->key.word[0] == BRANCH)
-			fprintf(out, " %llu", line->extra);
+	tally__sort(&lines);
+	array__for_each(line, &lines.items) {
+		fputc((int)line->key.tag, out);
+		put_address(line->key.from, out);
+		put_address(line->key.to, out);
+		fprintf(out, " %llu", line->weight.hits);
+		if (line->key.tag == BRANCH)
+			fprintf(out, " %llu", line->weight.period);
 		fputc('\n', out);
 	}
-	counter__exit(&lines);
+	tally__exit(&lines);
 	return 0;
 }
+
+const struct export_format bolt_format = {
+	.name = "bolt",
+	.parts = PROFILE_ORIGINS,
+	.write = bolt__write,
+	.next = "perf2bolt -pa -p %1$s -o %3$s %2$s",
+	.suffix = ".fdata",
+};

@@ -1,245 +1,262 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <unistd.h>
-
+#include "tools/base/escape.h"
 #include "tools/base/message.h"
 #include "tools/base/output.h"
-#include "tools/export/bolt.h"
-#include "tools/export/folded.h"
-#include "tools/export/llvm.h"
-#include "tools/export/merge.h"
-#include "tools/export/next_command.h"
-#include "tools/export/pprof.h"
 #include "tools/export/subject.h"
+#include "tools/session/range.h"
 
 /* A binary that has no names is worth a warning from this share of the samples on. */
 #define NOTABLE_PERCENT 5
 
 #define FRAME_POINTER_OPTIONS "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer"
 
-struct exporter {
-	const struct export_request *request;
-	struct merge merge;
-	struct branch_counts branches;
-	struct time_profile time;
-	struct build *subject;
-};
-
-const char *export_format__name(enum export_format format)
+static bool is_of_time(const struct exporter *exporter)
 {
-	static const char *const names[NR_EXPORT_FORMATS] = {
-		[EXPORT_BOLT] = "bolt",
-		[EXPORT_LLVM] = "llvm",
-		[EXPORT_PPROF] = "pprof",
-		[EXPORT_FOLDED] = "folded",
-	};
-
-	return names[format];
+	return exporter->profile.parts & PROFILE_CHAINS;
 }
 
-static const char *why_empty(const struct merge *merge)
+bool exporter__range(const struct exporter *exporter, const struct edge *edge, struct place *first)
 {
-	if (!merge->nr_samples)
+	const struct image *image = exporter->subject->image;
+
+	*first = (struct place){ edge->from.binary, edge->from.offset - edge->lead };
+	return edge->lead != NO_LEAD && first->binary == exporter->subject &&
+	       image__segment_at_offset(image, first->offset) &&
+	       image__segment_at_offset(image, edge->from.offset) &&
+	       range_verdict__is_possible(range__judge(*first, edge->from));
+}
+
+/*
+ * Samples of different events do not add up. Of the latest recording, use the events with branch
+ * stacks, or else the one with the most samples. Return their weight.
+ */
+static struct weight choose_events(struct exporter *exporter, const char *path)
+{
+	const struct profile *profile = &exporter->profile;
+	const struct profile_event *best = NULL;
+	struct weight used = {};
+	u64 nr_left_out = 0;
+
+	array__for_each(event, &profile->events)
+		if (event->latest.hits &&
+		    (!best || (COMPARE(event->has_stacks, best->has_stacks) ?:
+				       COMPARE(event->latest.hits, best->latest.hits)) > 0))
+			best = event;
+	if (!best)
+		return used;
+	while (exporter->used.nr < profile->events.nr)
+		array__push(&exporter->used, false);
+	array__for_each(event, &profile->events) {
+		if (event == best || event->has_stacks) {
+			exporter->used.at[event - profile->events.at] = true;
+			weight__add(&used, event->latest);
+		} else {
+			nr_left_out += event->latest.hits;
+		}
+	}
+	if (nr_left_out && is_of_time(exporter))
+		pr_warn("%s has several events, and only %s is used; %llu samples are left out",
+			path, best->has_stacks ? "that with branch stacks" : best->name,
+			nr_left_out);
+	if (!best->has_stacks && !is_of_time(exporter))
+		pr_warn("%s has no branch stacks, and adds nothing", path);
+	return used;
+}
+
+static const char *why_empty(const struct exporter *exporter, const struct activities *all)
+{
+	if (!exporter->profile.nr_samples)
 		return "there are no samples; record for longer, or with a higher -F";
-	if (merge->branches && !merge->has_stacks)
+	if (is_of_time(exporter))
+		return NULL;
+	if (!exporter->profile.has_stacks)
 		return "there are no branch stacks; record with 'brtype record' or 'perf record -b'";
-	if (merge->branches && !merge->nr_entries)
-		return "every branch stack is empty; 'brtype-check' tests this machine's";
-	return NULL;
+	array__for_each(activity, all)
+		if (activity->nr_entries)
+			return NULL;
+	return "every branch stack is empty; 'brtype-check' tests this machine's";
 }
 
-static int read_inputs(struct exporter *exporter)
+static int read_inputs(struct exporter *exporter, const struct export_request *request)
 {
-	const struct export_request *request = exporter->request;
-	struct merge *merge = &exporter->merge;
-	const char *path;
+	u64 shortest = ~0ULL, longest = 0;
 	size_t i;
-	int err;
 
 	for (i = 0; i < request->nr_inputs; i++) {
-		err = merge__add(merge, request->inputs[i]);
+		const char *path = request->inputs[i];
+		int err = profile__add(&exporter->profile, path);
+		struct weight used;
+
 		if (err)
 			return err;
+		if (exporter->profile.has_gaps) {
+			pr_err("%s was recorded with a branch filter, so the path between its entries is not known; record with -j any,u",
+			       path);
+			return -EINVAL;
+		}
+		used = choose_events(exporter, path);
+		if (used.hits) {
+			shortest = min(shortest, used.period / used.hits);
+			longest = max(longest, used.period / used.hits);
+		}
 	}
-	if (why_empty(merge)) {
-		pr_err("nothing to export: %s", why_empty(merge));
-		return -ENODATA;
-	}
-	exporter->subject = builds__choose(&merge->builds, merge->branches);
-	if (!exporter->subject)
-		return -ENODATA;
-
-	path = exporter->subject->binary->path;
-	if (merge->branches && exporter->subject->is_unproven &&
-	    !branch_counts__fits(merge->branches, exporter->subject)) {
-		pr_err("%s is another build: it has no branches where the recording has them, and there is no build-id to go by; name the file that ran, or record again",
-		       path);
-		return -ENOEXEC;
-	}
-	if (merge->time && !merge->time->nr_samples) {
-		pr_err("no sample is in %s or in what it calls; record for longer, or with a higher -F",
-		       path);
-		return -ENODATA;
-	}
+	exporter->has_mixed_rates = longest / 2 > shortest;
 	return 0;
 }
 
-static void warn_of_chains(const struct exporter *exporter)
+static void count_chains(struct exporter *exporter)
 {
-	const struct merge *merge = &exporter->merge;
-	const struct walk *walk = &merge->walk;
+	u64 nr_short = 0;
 
-	if (walk->nr_short_chains > walk->nr_chains / 2)
+	array__for_each(used, &exporter->used) {
+		const struct profile_event *event =
+			&exporter->profile.events.at[used - exporter->used.at];
+
+		exporter->nr_samples += *used * event->samples.hits;
+		exporter->nr_chains += *used * event->nr_chains;
+		nr_short += *used * event->nr_short_chains;
+	}
+	if (nr_short > exporter->nr_chains / 2)
 		pr_warn("%.0f%% of the call chains have one caller at most; build the program and its libraries with " FRAME_POINTER_OPTIONS,
-			100.0 * (double)walk->nr_short_chains / (double)walk->nr_chains);
-	if (walk->nr_chains == merge->nr_samples || (merge->branches && !walk->nr_chains))
+			percent(nr_short, exporter->nr_chains));
+	if (exporter->nr_chains == exporter->nr_samples ||
+	    !(is_of_time(exporter) ||
+	      ((exporter->profile.parts & PROFILE_CONTEXTS) && exporter->nr_chains)))
 		return;
 	pr_warn("%llu of %llu samples have no call chain, so %s; record with -g",
-		merge->nr_samples - walk->nr_chains, merge->nr_samples,
-		merge->branches ? "their counts have no callers" :
-		merge->time->nr_with_callers ?
-				  "they have only the callers that their branches show" :
-				  "they have no callers, which flame graphs and Go's PGO need");
+		exporter->nr_samples - exporter->nr_chains, exporter->nr_samples,
+		!is_of_time(exporter) ?
+			"their counts have no callers" :
+		exporter->has_callers ?
+			"they have only the callers that their branches show" :
+			"they have no callers, which flame graphs and Go's PGO need");
 }
 
-static void warn_of_names(const struct exporter *exporter)
+/* With a named binary, only the stacks that pass through it */
+static int choose_stacks(struct exporter *exporter)
 {
-	const struct build *subject = exporter->subject;
+	const struct call_tree *tree = &exporter->profile.chains.tree;
+	bool *passes = xcalloc(tree->nodes.items.nr + 1, sizeof(*passes));
 
-	array__for_each(item, &exporter->merge.builds.all) {
-		const struct build *build = *item;
+	passes[CALL_TREE_ROOT] = !exporter->builds.named;
+	call_tree__for_each(node, tree)
+	{
+		const struct tally_item *frame = call_tree__node(tree, node);
+		const struct profile_event *event =
+			&exporter->profile.events.at[tally_item__kind(frame)];
+
+		passes[node] = passes[call_tree__parent(tree, node)] ||
+			       exporter__frame(exporter, node).binary == exporter->subject;
+		if (!passes[node] || !frame->weight.hits ||
+		    !exporter->used.at[tally_item__kind(frame)])
+			continue;
+		array__push(&exporter->stacks, node);
+		weight__add(&exporter->time, frame->weight);
+		exporter->has_callers |= call_tree__parent(tree, node) != CALL_TREE_ROOT;
+		exporter->unit = exporter->unit ?: event;
+		exporter->has_mixed_events |=
+			event != exporter->unit && !(event->is_clock && exporter->unit->is_clock);
+	}
+	free(passes);
+	if (exporter->stacks.nr)
+		return 0;
+	pr_err("no sample is in %s or in what it calls; record for longer, or with a higher -F",
+	       exporter->subject->path);
+	return -ENODATA;
+}
+
+static void warn_of_time(const struct exporter *exporter, const struct activities *all)
+{
+	array__for_each(activity, all) {
 		char *reason;
 
-		if (build->binary->image ||
-		    build->nr_samples * 100 < exporter->merge.nr_samples * NOTABLE_PERCENT ||
-		    (exporter->time.only && build != subject))
+		if (activity->binary->image || exporter->builds.named ||
+		    percent(activity->nr_samples, exporter->nr_samples) < NOTABLE_PERCENT)
 			continue;
-		reason = binary__explain(build->binary);
-		pr_warn("%llu samples may lack names: %s", build->nr_samples, reason);
+		reason = binary__explain(activity->binary);
+		pr_warn("%llu samples may lack names: %s", activity->nr_samples, reason);
 		free(reason);
 	}
-	if (exporter->request->format == EXPORT_PPROF && subject->binary->image &&
-	    !binary__inlines(exporter->subject->binary))
-		pr_warn("%s has no debug information, so there are no lines or inline frames, which Go's PGO needs; name an unstripped file as BINARY",
-			subject->binary->path);
-}
-
-static void warn_of_weights(const struct exporter *exporter)
-{
-	const struct merge *merge = &exporter->merge;
-	bool by_period =
-		exporter->request->format == EXPORT_PPROF && !exporter->time.has_mixed_events;
-
-	if (exporter->time.has_mixed_events)
+	if (exporter->has_mixed_events)
 		pr_warn("the samples are of different events, and each counts as 1; export the recordings apart");
-	else if (!by_period && merge->longest_period / 2 > merge->shortest_period)
-		pr_warn("the recordings have different rates, and each sample counts as 1; record all with one -F");
-	if (exporter->time.tree.overflowed)
+	if (exporter->profile.chains.tree.overflowed)
 		pr_warn("past %d distinct frames by caller, the rest of the stacks have lost their callers; export fewer recordings at a time",
 			CALL_TREE_MAX_NODES);
 }
 
-static int write_format(struct exporter *exporter, FILE *out)
+static int prepare(struct exporter *exporter, const struct activities *all)
 {
-	const struct merge *merge = &exporter->merge;
-
-	if (exporter->request->format == EXPORT_BOLT)
-		return bolt__write(&exporter->branches, exporter->subject, out);
-
-	warn_of_chains(exporter);
-	if (exporter->request->format == EXPORT_LLVM)
-		return llvm__write(&exporter->branches, exporter->subject, merge->walk.nr_chains,
-				   out);
-
-	warn_of_names(exporter);
-	warn_of_weights(exporter);
-	if (exporter->request->format == EXPORT_PPROF)
-		pprof__write(&exporter->time, &merge->builds, exporter->subject, out);
-	else
-		folded__write(&exporter->time, &merge->builds, out);
+	if (why_empty(exporter, all)) {
+		pr_err("nothing to export: %s", why_empty(exporter, all));
+		return -ENODATA;
+	}
+	exporter->subject = exporter__choose(exporter, all, !is_of_time(exporter));
+	if (!exporter->subject || (is_of_time(exporter) && choose_stacks(exporter)))
+		return -ENODATA;
+	count_chains(exporter);
+	if (is_of_time(exporter))
+		warn_of_time(exporter, all);
 	return 0;
 }
 
-static void sum_up(const struct exporter *exporter)
+static void sum_up(const struct exporter *exporter, const struct export_request *request,
+		   const struct activities *all)
 {
-	const struct export_request *request = exporter->request;
-	const struct binary *binary = exporter->subject->binary;
+	const struct binary *binary = exporter->subject;
+	const char *path = binary->image ? binary->image->path : binary->path;
 	bool is_stdout = output__is_stdout(request->output);
 	const char *name = is_stdout ? "standard output" : request->output;
-	char *command = next_command(request->format, is_stdout ? "FILE" : request->output,
-				     binary->image ? binary->image->path : binary->path);
+	char *input = quote_path(is_stdout ? "FILE" : name, ""), *program = quote_path(path, "");
+	char *output = quote_path(basename(path), request->format->suffix ?: "");
+	char *command = xasprintf(request->format->next, input, program, output);
 
-	if (exporter->merge.branches)
-		pr_info("wrote %llu of %llu entries to %s", exporter->subject->nr_entries,
-			exporter->merge.nr_entries, name);
+	if (is_of_time(exporter))
+		pr_info("wrote %llu of %llu samples to %s", exporter->time.hits,
+			exporter->nr_samples, name);
 	else
-		pr_info("wrote %llu of %llu samples to %s", exporter->time.nr_samples,
-			exporter->merge.nr_samples, name);
+		pr_info("wrote %llu of %llu entries to %s", all->at[binary->index].nr_entries,
+			exporter->profile.entries.hits, name);
 	pr_info("next: %s", command);
 	free(command);
+	free(input);
+	free(program);
+	free(output);
 }
 
-static int read_and_write(struct exporter *exporter, int fd)
+static int run(struct exporter *exporter, const struct export_request *request)
 {
-	FILE *out = fdopen(fd, "w");
-	int err;
-	bool failed;
+	struct output output = { .is_text = !request->format->is_binary };
+	FILE *out = output__open_stream(&output, request->output);
+	struct activities all = {};
+	int err = out ? read_inputs(exporter, request) : -EIO;
 
-	if (!out)
-		out_of_memory();
-	err = read_inputs(exporter) ?: write_format(exporter, out);
-	failed = ferror(out);
-	if ((fclose(out) || failed) && !err) {
-		err = -(errno ?: EIO);
-		pr_err("cannot write %s: %s; name another file with -o", exporter->request->output,
-		       strerror(-err));
+	if (!err) {
+		all = exporter__activities(exporter);
+		err = prepare(exporter, &all) ?: request->format->write(exporter, out);
 	}
-	return err;
-}
-
-static int run(struct exporter *exporter)
-{
-	const struct export_request *request = exporter->request;
-	struct output output;
-	int err;
-
-	/* Unlike a recording, text may go to a terminal. */
-	if (output__is_stdout(request->output) && isatty(STDOUT_FILENO) &&
-	    request->format != EXPORT_PPROF)
-		return read_and_write(exporter, dup(STDOUT_FILENO));
-	err = output__open(&output, request->output);
-	if (err)
-		return err;
-	err = read_and_write(exporter, output.fd) ?: output__commit(&output);
-	output__abandon(&output);
+	if (out)
+		err = output__close_stream(&output, out, err);
+	if (!err)
+		sum_up(exporter, request, &all);
+	free(all.at);
 	return err;
 }
 
 int export_profile(const struct export_request *request)
 {
-	struct exporter exporter = { .request = request };
-	struct merge *merge = &exporter.merge;
-	int err = builds__init(&merge->builds, request->paths, request->binary);
+	struct exporter exporter = {};
+	struct profile *profile = &exporter.profile;
+	int err = profile__init(profile, request->paths, PROFILE_RANGES | request->format->parts);
 
 	if (err)
 		return err;
-	merge->walk.builds = &merge->builds;
-	branch_counts__init(&exporter.branches,
-			    request->format == EXPORT_BOLT ? COUNT_FOR_BOLT : COUNT_FOR_LLVM,
-			    merge->builds.named);
-	time_profile__init(&exporter.time, merge->builds.named);
-	if (request->format == EXPORT_BOLT || request->format == EXPORT_LLVM)
-		merge->branches = &exporter.branches;
-	else
-		merge->time = &exporter.time;
-
-	err = run(&exporter);
-	if (!err)
-		sum_up(&exporter);
-
-	time_profile__exit(&exporter.time);
-	branch_counts__exit(&exporter.branches);
-	walk__exit(&merge->walk);
-	builds__exit(&merge->builds);
+	profile->builds = &exporter.builds;
+	if (request->binary)
+		err = builds__name(&exporter.builds, &profile->binaries, request->binary);
+	err = err ?: run(&exporter, request);
+	free(exporter.used.at);
+	free(exporter.stacks.at);
+	builds__exit(&exporter.builds);
+	profile__exit(profile);
 	return err;
 }

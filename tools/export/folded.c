@@ -1,35 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
+/* Folded stacks, which flame graph tools read: "main;parse;next 12". */
+#include "tools/base/escape.h"
+#include "tools/base/message.h"
 #include "tools/binary/demangle.h"
-#include "tools/export/field.h"
-#include "tools/export/folded.h"
-#include "tools/export/string_table.h"
+#include "tools/export/export.h"
 
 /**
  * struct folding - stacks by name, so that the places in one function fall together
- * @builds: of the recorded stacks
- * @tree: whose frames are numbers in @names
+ * @exporter: has the recorded stacks
+ * @places: with the number of each one's name as its note
  * @names: ready to print
- * @sites: the number of each site's name
+ * @lines: the distinct stacks
+ * @counts: of those, by their numbers
+ * @path: room for the names of one stack, innermost first
  * @frames: room for one lookup
  */
 struct folding {
-	const struct builds *builds;
-	struct call_tree tree;
+	const struct exporter *exporter;
+	struct tally places;
 	struct string_table names;
-	struct counter sites;
+	struct string_table lines;
+	ARRAY_OF(u64) counts;
+	ARRAY_OF(const char *) path;
 	struct source_frames frames;
 };
 
-/* A site in inlined code has several functions. Code with no name goes by its binary, as in perf. */
-static void put_site(struct folding *folding, struct site site, FILE *out)
+/* A place in inlined code has several functions. Code with no name goes by its binary, as in perf. */
+static void put_place(struct place place, struct source_frames *frames, FILE *out)
 {
-	const char *binary = binary__name(site.build->binary);
-	const struct symbol *symbol = place__symbol(site__place(site));
-	struct source_frames *frames = &folding->frames;
+	const char *binary = binary__name(place.binary);
+	const struct symbol *symbol = place__symbol(place);
 
-	place__frames(site__place(site), frames);
+	place__frames(place, frames);
 	if (!frames->nr) {
 		fputs(binary[0] == '[' ? "" : "[", out);
 		put_field(binary, ";", out);
@@ -45,103 +47,69 @@ static void put_site(struct folding *folding, struct site site, FILE *out)
 	}
 }
 
-static u32 name_site(struct folding *folding, const struct call_node *node)
+static const char *name_of(struct folding *folding, struct place place)
 {
-	struct count *known =
-		counter__get(&folding->sites, (struct counter_key){ { node->build, node->frame } });
-	size_t size;
-	char *text;
-	FILE *out;
+	struct tally_item *known = tally__get(&folding->places, place, place, 0);
+	struct buffer name;
 
-	if (known->hits++)
-		return known->extra;
-	out = open_memstream(&text, &size);
-	if (!out)
-		out_of_memory();
-	put_site(folding, call_node__site(node, folding->builds), out);
-	if (fclose(out))
-		out_of_memory();
-	known->extra = string_table__add(&folding->names, text);
-	free(text);
-	return known->extra;
+	if (!known->weight.hits++) {
+		put_place(place, &folding->frames, buffer__open(&name));
+		known->note = string_table__add(&folding->names, buffer__close(&name));
+		free(name.bytes);
+	}
+	return folding->names.strings.at[known->note];
 }
 
-static char *join_names(const struct folding *folding, u32 leaf)
+static void add_stack(struct folding *folding, u32 leaf)
 {
-	const struct call_node *nodes = folding->tree.nodes.at;
-	char *const *names = folding->names.strings.at;
-	size_t size = 0;
-	char *text;
-	u32 node;
+	const struct call_tree *tree = &folding->exporter->profile.chains.tree;
+	struct buffer line;
+	FILE *out = buffer__open(&line);
+	u32 node, number;
 
-	for (node = leaf; node != CALL_TREE_ROOT; node = nodes[node].parent)
-		size += strlen(names[nodes[node].frame]) + 1;
-	text = xcalloc(size + 1, 1);
-	for (node = leaf; node != CALL_TREE_ROOT; node = nodes[node].parent) {
-		size_t len = strlen(names[nodes[node].frame]);
-
-		text[--size] = node == leaf ? '\0' : ';';
-		size -= len;
-		memcpy(text + size, names[nodes[node].frame], len);
+	for (node = leaf; node != CALL_TREE_ROOT; node = call_tree__parent(tree, node))
+		array__push(&folding->path,
+			    name_of(folding, exporter__frame(folding->exporter, node)));
+	while (folding->path.nr) {
+		fputs(folding->path.at[--folding->path.nr], out);
+		fputs(folding->path.nr ? ";" : "", out);
 	}
-	return text;
-}
-
-struct line {
-	char *stack;
-	u64 hits;
-};
-
-DEFINE_ARRAY(lines, struct line);
-
-static struct lines make_lines(struct folding *folding, const struct time_profile *profile)
-{
-	size_t i, nr_nodes = profile->tree.nodes.nr;
-	u32 *named = xcalloc(nr_nodes, sizeof(*named));
-	struct counter stacks = {};
-	struct lines lines = {};
-
-	for (i = 1; i < nr_nodes; i++) {
-		const struct call_node *node = &profile->tree.nodes.at[i];
-
-		named[i] = call_tree__child(&folding->tree, named[node->parent], 0,
-					    name_site(folding, node));
-	}
-	array__for_each(stack, &profile->stacks.counts)
-		counter__get(&stacks, (struct counter_key){ { named[stack->key.word[0]] } })
-			->hits += stack->hits;
-	array__for_each(stack, &stacks.counts)
-		array__push(&lines,
-			    (struct line){ join_names(folding, stack->key.word[0]), stack->hits });
-	counter__exit(&stacks);
-	free(named);
-	return lines;
+	number = string_table__add(&folding->lines, buffer__close(&line));
+	free(line.bytes);
+	while (folding->counts.nr <= number)
+		array__push(&folding->counts, 0);
+	folding->counts.at[number] += call_tree__node(tree, leaf)->weight.hits;
 }
 
 static int compare_lines(const void *left, const void *right)
 {
-	return strcmp(((const struct line *)left)->stack, ((const struct line *)right)->stack);
+	return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-void folded__write(const struct time_profile *profile, const struct builds *builds, FILE *out)
+static int folded__write(const struct exporter *exporter, FILE *out)
 {
-	struct folding folding = { .builds = builds };
-	struct lines lines;
+	struct folding folding = { exporter };
 
-	call_tree__init(&folding.tree, false);
-	lines = make_lines(&folding, profile);
-	array__sort(&lines, compare_lines);
-	/* A function that is inlined at one call and not at another makes the same line twice. */
-	array__for_each(line, &lines) {
-		if (line + 1 < lines.at + lines.nr && !compare_lines(line, line + 1))
-			line[1].hits += line->hits;
-		else
-			fprintf(out, "%s %llu\n", line->stack, line->hits);
-		free(line->stack);
-	}
-	free(lines.at);
-	call_tree__exit(&folding.tree);
+	if (exporter->has_mixed_rates && !exporter->has_mixed_events)
+		pr_warn("the recordings have different rates, and each sample counts as 1; record all with one -F");
+	array__for_each(leaf, &exporter->stacks)
+		add_stack(&folding, *leaf);
+	array__sort(&folding.lines.strings, compare_lines);
+	array__for_each(line, &folding.lines.strings)
+		fprintf(out, "%s %llu\n", *line,
+			folding.counts.at[string_table__add(&folding.lines, *line)]);
+	tally__exit(&folding.places);
 	string_table__exit(&folding.names);
-	counter__exit(&folding.sites);
+	string_table__exit(&folding.lines);
+	free(folding.counts.at);
+	free(folding.path.at);
 	free(folding.frames.at);
+	return 0;
 }
+
+const struct export_format folded_format = {
+	.name = "folded",
+	.parts = PROFILE_CHAINS | PROFILE_SEEN_CALLERS,
+	.write = folded__write,
+	.next = "flamegraph.pl %s >flame.svg",
+};

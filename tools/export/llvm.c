@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/* llvm-profgen's unsymbolized profile. */
 #include "tools/base/message.h"
-#include "tools/export/llvm.h"
+#include "tools/export/export.h"
 #include "tools/export/llvm_context.h"
 
 /* llvm-profgen's address for all that is not the binary's code */
@@ -9,32 +10,26 @@
 /* It assumes this size on every machine. */
 #define LLVM_PAGE_SIZE 4096
 
-/* The words of a line's key */
-enum {
-	CONTEXT,
-	KIND,
-	FROM,
-	TO
-};
-
+/* A line's tag is its context and its kind. */
 enum line_kind {
 	RANGE,
-	BRANCH
+	BRANCH,
+	NR_KINDS
 };
 
 /* @code has the sections that llvm-profgen disassembles. @contexts is NULL for a flat profile. */
 struct llvm_profile {
-	struct build *build;
+	struct binary *binary;
 	struct extents code;
 	bool has_probes;
 	struct llvm_contexts *contexts;
-	struct counter lines;
+	struct tally lines;
 	u64 nr_ranges;
 };
 
 static void read_sections(struct llvm_profile *profile)
 {
-	const struct image *image = profile->build->binary->image;
+	const struct image *image = profile->binary->image;
 	Elf_Scn *section = NULL;
 	size_t names = 0;
 
@@ -64,87 +59,91 @@ static u64 address_of(const struct llvm_profile *profile, u64 offset)
 static void add_line(struct llvm_profile *profile, u32 context, enum line_kind kind, u64 from,
 		     u64 to, u64 hits)
 {
-	struct counter_key key = { { context, kind, address_of(profile, from),
-				     address_of(profile, to) } };
+	struct tally_key key = { address_of(profile, from), address_of(profile, to),
+				 (u64)context * NR_KINDS + kind };
 
-	if (key.word[TO] == EXTERNAL || (kind == RANGE && key.word[FROM] == EXTERNAL))
+	if (key.to == EXTERNAL || (kind == RANGE && key.from == EXTERNAL))
 		return;
-	counter__get(&profile->lines, key)->hits += hits;
+	tally__get_key(&profile->lines, key)->weight.hits += hits;
 	profile->nr_ranges += kind == RANGE;
 }
 
 /* The reader gives a whole range to one context, so it is cut wherever inlined code begins or ends. */
-static void add_range_by_context(struct llvm_profile *profile, const struct branch_count *range,
-				 u64 hits)
+static void add_range_by_context(struct llvm_profile *profile, const struct edge *edge, u64 first)
 {
-	u32 context = llvm_contexts__find(profile->contexts, range->context, range->to);
-	u64 first = range->to, last = first;
+	u32 context = llvm_contexts__find(profile->contexts, edge->context, first);
+	struct place last = { profile->binary, first };
 	struct brt_insn insn;
 
-	while (last < range->last &&
-	       place__classify((struct place){ profile->build->binary, last }, &insn)) {
-		u32 next = llvm_contexts__find(profile->contexts, range->context, last + insn.len);
+	for (; last.offset < edge->from.offset && place__classify(last, &insn);
+	     last.offset += insn.len) {
+		u32 next = llvm_contexts__find(profile->contexts, edge->context,
+					       last.offset + insn.len);
 
 		if (next != context) {
-			add_line(profile, context, RANGE, first, last, hits);
-			first = last + insn.len;
+			add_line(profile, context, RANGE, first, last.offset, edge->weight.hits);
+			first = last.offset + insn.len;
 			context = next;
 		}
-		last += insn.len;
 	}
-	add_line(profile, context, RANGE, first, range->last, hits);
+	add_line(profile, context, RANGE, first, edge->from.offset, edge->weight.hits);
 }
 
-static void add_branch(struct llvm_profile *profile, const struct branch_count *branch, u64 hits)
+static void add_branch(struct llvm_profile *profile, const struct edge *edge)
 {
+	bool is_local = edge->from.binary == profile->binary;
 	u32 context = CALL_TREE_ROOT;
 
-	if (profile->contexts && branch->from != OFFSET_OUTSIDE)
-		context = llvm_contexts__find(profile->contexts, branch->context, branch->from);
-	add_line(profile, context, BRANCH, branch->from, branch->to, hits);
+	if (profile->contexts && is_local)
+		context = llvm_contexts__find(profile->contexts, edge->context, edge->from.offset);
+	add_line(profile, context, BRANCH, is_local ? edge->from.offset : ~0ULL, edge->to.offset,
+		 edge->weight.hits);
 }
 
-static void add_lines(struct llvm_profile *profile, const struct branch_counts *branches)
+static void add_lines(struct llvm_profile *profile, const struct exporter *exporter)
 {
-	array__for_each(count, &branches->counter.counts) {
-		struct branch_count parts = branch_count__of(count);
+	struct place first;
 
-		if (branch_count__has_branch_in(&parts, profile->build))
-			add_branch(profile, &parts, count->hits);
-		if (!branch_count__has_range_in(&parts, profile->build))
+	profile__for_each_edge(edge, &exporter->profile)
+	{
+		if (edge.taken && edge.to.binary == profile->binary)
+			add_branch(profile, &edge);
+		if (!exporter__range(exporter, &edge, &first))
 			continue;
 		if (profile->contexts)
-			add_range_by_context(profile, &parts, count->hits);
+			add_range_by_context(profile, &edge, first.offset);
 		else
-			add_line(profile, CALL_TREE_ROOT, RANGE, parts.to, parts.last, count->hits);
+			add_line(profile, CALL_TREE_ROOT, RANGE, first.offset, edge.from.offset,
+				 edge.weight.hits);
 	}
-	counter__sort(&profile->lines);
+	tally__sort(&profile->lines);
 }
 
 /* Write the lines from @line on that have this context and kind, and return the next. */
-static const struct count *put_list(const struct llvm_profile *profile, const struct count *line,
-				    u64 context, enum line_kind kind, FILE *out)
+static const struct tally_item *put_list(const struct llvm_profile *profile,
+					 const struct tally_item *line, u64 context,
+					 enum line_kind kind, FILE *out)
 {
-	const struct count *end = line,
-			   *all_end = profile->lines.counts.at + profile->lines.counts.nr;
-	u64 base = profile->build->binary->image->segments.at[0].address & -LLVM_PAGE_SIZE;
+	const struct tally_item *end = line,
+				*all_end = profile->lines.items.at + profile->lines.items.nr;
+	u64 base = profile->binary->image->segments.at[0].address & -LLVM_PAGE_SIZE;
 	const char *indent = profile->contexts ? "  " : "";
 
-	while (end < all_end && end->key.word[CONTEXT] == context && end->key.word[KIND] == kind)
+	while (end < all_end && end->key.tag == context * NR_KINDS + kind)
 		end++;
 	fprintf(out, "%s%td\n", indent, end - line);
 	for (; line < end; line++)
-		fprintf(out, "%s%llx%s%llx:%llu\n", indent, line->key.word[FROM] - base,
-			kind == RANGE ? "-" : "->", line->key.word[TO] - base, line->hits);
+		fprintf(out, "%s%llx%s%llx:%llu\n", indent, line->key.from - base,
+			kind == RANGE ? "-" : "->", line->key.to - base, line->weight.hits);
 	return end;
 }
 
 static void put_lines(const struct llvm_profile *profile, FILE *out)
 {
-	const struct count *line = profile->lines.counts.at;
+	const struct tally_item *line = profile->lines.items.at;
 
-	while (line < profile->lines.counts.at + profile->lines.counts.nr) {
-		u64 context = line->key.word[CONTEXT];
+	while (line < profile->lines.items.at + profile->lines.items.nr) {
+		u64 context = line->key.tag / NR_KINDS;
 
 		if (profile->contexts) {
 			fputc('[', out);
@@ -159,9 +158,9 @@ static void put_lines(const struct llvm_profile *profile, FILE *out)
 /* For a binary with pseudo probes, llvm-profgen wants contexts of a kind that it cannot parse. */
 static bool can_have_contexts(const struct llvm_profile *profile, bool has_chains)
 {
-	const char *path = profile->build->binary->path;
+	const char *path = profile->binary->path;
 
-	if (!binary__inlines(profile->build->binary)) {
+	if (!binary__inlines(profile->binary)) {
 		pr_warn("%s has no debug information, which llvm-profgen needs; build it with -g -fdebug-info-for-profiling, or name the unstripped file as BINARY",
 			path);
 		return false;
@@ -172,30 +171,39 @@ static bool can_have_contexts(const struct llvm_profile *profile, bool has_chain
 	return has_chains && !profile->has_probes;
 }
 
-int llvm__write(const struct branch_counts *branches, struct build *build, bool has_chains,
-		FILE *out)
+static int llvm__write(const struct exporter *exporter, FILE *out)
 {
-	struct llvm_profile profile = { .build = build };
+	const struct call_tree *calls = &exporter->profile.chains.tree;
+	struct binary *binary = exporter->subject;
+	struct llvm_profile profile = { .binary = binary };
 	struct llvm_contexts contexts = {};
 
 	read_sections(&profile);
-	if (can_have_contexts(&profile, has_chains)) {
-		llvm_contexts__init(&contexts, build, &branches->contexts);
+	if (can_have_contexts(&profile, exporter->nr_chains)) {
+		llvm_contexts__init(&contexts, binary, calls);
 		profile.contexts = &contexts;
 	}
-	add_lines(&profile, branches);
+	add_lines(&profile, exporter);
 	if (profile.nr_ranges)
 		put_lines(&profile, out);
 	else
 		pr_err("no two entries in a row are in the code of %s; record for longer, or with a greater --depth",
-		       build->binary->path);
+		       binary->path);
 
-	if (profile.contexts && (branches->contexts.overflowed || contexts.tree.overflowed))
+	if (profile.contexts && (calls->overflowed || contexts.tree.overflowed))
 		pr_warn("past %d counts by context, the rest have lost their callers; export fewer recordings at a time, and join the profiles with llvm-profdata merge",
 			CALL_TREE_MAX_NODES);
 	if (profile.contexts)
 		llvm_contexts__exit(&contexts);
-	counter__exit(&profile.lines);
+	tally__exit(&profile.lines);
 	free(profile.code.at);
 	return profile.nr_ranges ? 0 : -ENODATA;
 }
+
+const struct export_format llvm_format = {
+	.name = "llvm",
+	.parts = PROFILE_CONTEXTS,
+	.write = llvm__write,
+	.next = "llvm-profgen --unsymbolized-profile=%s --binary=%s --output=%s",
+	.suffix = ".prof",
+};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "tools/export/field.h"
+#include "tools/base/escape.h"
 #include "tools/export/llvm_context.h"
 
 #define ANY_FUNCTION UINT32_MAX
@@ -48,15 +48,14 @@ static u32 name_place(struct llvm_contexts *contexts, const struct source_frame 
 
 static u32 function_at(struct llvm_contexts *contexts, u64 address)
 {
-	const struct symbol *symbol =
-		symbols__find(binary__symbols(contexts->build->binary), address);
+	const struct symbol *symbol = symbols__find(binary__symbols(contexts->binary), address);
 	struct source_frames *frames = &contexts->frames;
 
 	if (!symbol || symbol->start != address)
 		return ANY_FUNCTION;
 	if (symbol->plt)
 		return string_table__add(&contexts->names, symbol->raw_name);
-	inlines__find(binary__inlines(contexts->build->binary), address, frames);
+	inlines__find(binary__inlines(contexts->binary), address, frames);
 	return frames->nr ? string_table__add(&contexts->names, frames->at[frames->nr - 1].name) :
 			    ANY_FUNCTION;
 }
@@ -68,7 +67,7 @@ static u32 find_callee(struct llvm_contexts *contexts, u64 last_byte)
 	unsigned int len;
 
 	for (len = 4; len <= 6; len++)
-		if (place__classify((struct place){ contexts->build->binary, last_byte + 1 - len },
+		if (place__classify((struct place){ contexts->binary, last_byte + 1 - len },
 				    &insn) &&
 		    insn.len == len && insn.type == PERF_BR_CALL && insn.direct)
 			return function_at(contexts, insn.target);
@@ -78,7 +77,7 @@ static u32 find_callee(struct llvm_contexts *contexts, u64 last_byte)
 static struct instruction *look_up(struct llvm_contexts *contexts, u64 offset)
 {
 	struct source_frames *frames = &contexts->frames;
-	struct place place = { contexts->build->binary, offset };
+	struct place place = { contexts->binary, offset };
 	struct instruction *insn;
 	size_t i;
 
@@ -86,7 +85,7 @@ static struct instruction *look_up(struct llvm_contexts *contexts, u64 offset)
 	if (insn)
 		return insn;
 
-	inlines__find(binary__inlines(contexts->build->binary), place__address(place), frames);
+	inlines__find(binary__inlines(contexts->binary), place__address(place), frames);
 	insn = xcalloc(1, sizeof(*insn) + frames->nr * sizeof(*insn->places));
 	insn->offset = offset;
 	insn->nr_places = frames->nr;
@@ -112,12 +111,14 @@ static u32 extend(struct llvm_contexts *contexts, u32 calls, const struct instru
 	u32 context = contexts->named_calls[calls], callee, i;
 
 	if (context != CALL_TREE_ROOT) {
-		callee = look_up(contexts, contexts->calls->nodes.at[calls].frame)->callee;
+		callee = look_up(contexts, call_tree__node(contexts->calls, calls)->key.from)
+				 ->callee;
 		if (callee != ANY_FUNCTION && callee != insn->function)
 			context = CALL_TREE_ROOT;
 	}
 	for (i = 0; i < nr_places; i++)
-		context = call_tree__child(&contexts->tree, context, 0, insn->places[i]);
+		context = call_tree__child(&contexts->tree, context,
+					   (struct tally_key){ insn->places[i] });
 	return context;
 }
 
@@ -128,7 +129,7 @@ u32 llvm_contexts__find(struct llvm_contexts *contexts, u32 calls, u64 offset)
 	if (!insn->nr_places)
 		return CALL_TREE_ROOT;
 	return call_tree__child(&contexts->tree, extend(contexts, calls, insn, insn->nr_places - 1),
-				0, insn->innermost);
+				(struct tally_key){ insn->innermost });
 }
 
 static bool has_symbol(Dwfl_Module *module, const char *name)
@@ -142,29 +143,29 @@ static bool has_symbol(Dwfl_Module *module, const char *name)
 	return false;
 }
 
-void llvm_contexts__init(struct llvm_contexts *contexts, struct build *build,
+void llvm_contexts__init(struct llvm_contexts *contexts, struct binary *binary,
 			 const struct call_tree *calls)
 {
-	size_t i;
-
 	*contexts = (struct llvm_contexts){
-		.build = build,
+		.binary = binary,
 		.calls = calls,
 		.flow_sensitive =
-			has_symbol(build->binary->debug_info->module, "__llvm_fs_discriminator__"),
-		.named_calls = xcalloc(calls->nodes.nr, sizeof(*contexts->named_calls)),
+			has_symbol(binary->debug_info->module, "__llvm_fs_discriminator__"),
+		.named_calls = xcalloc(calls->nodes.items.nr + 1, sizeof(*contexts->named_calls)),
+		.tree.folds_recursion = true,
 	};
-	call_tree__init(&contexts->tree, true);
-	for (i = 1; i < calls->nodes.nr; i++) {
-		const struct call_node *node = &calls->nodes.at[i];
+	call_tree__for_each(node, calls)
+	{
+		const struct tally_key *frame = &call_tree__node(calls, node)->key;
+		struct place place = { binary, frame->from };
 		const struct instruction *call;
 
-		if (node->build != build->index)
+		if (frame->tag != tally__key(place, place, 0).tag)
 			continue;
-		call = look_up(contexts, node->frame);
+		call = look_up(contexts, place.offset);
 		if (call->nr_places)
-			contexts->named_calls[i] =
-				extend(contexts, node->parent, call, call->nr_places);
+			contexts->named_calls[node] = extend(
+				contexts, call_tree__parent(calls, node), call, call->nr_places);
 	}
 }
 
@@ -172,18 +173,17 @@ void llvm_contexts__exit(struct llvm_contexts *contexts)
 {
 	HASH_DESTROY(contexts->instructions, free);
 	string_table__exit(&contexts->names);
-	call_tree__exit(&contexts->tree);
+	tally__exit(&contexts->tree.nodes);
 	free(contexts->named_calls);
 	free(contexts->frames.at);
 }
 
 void llvm_contexts__print(const struct llvm_contexts *contexts, u32 context, FILE *out)
 {
-	const struct call_node *nodes = contexts->tree.nodes.at;
 	ARRAY_OF(u64) names = {};
 
-	for (; context != CALL_TREE_ROOT; context = nodes[context].parent)
-		array__push(&names, nodes[context].frame);
+	for (; context != CALL_TREE_ROOT; context = call_tree__parent(&contexts->tree, context))
+		array__push(&names, call_tree__node(&contexts->tree, context)->key.from);
 	while (names.nr) {
 		put_field(contexts->names.strings.at[names.at[--names.nr]], "", out);
 		fputs(names.nr ? " @ " : "", out);

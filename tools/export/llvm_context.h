@@ -8,13 +8,12 @@
 
 #include <stdio.h>
 
-#include "tools/export/build.h"
-#include "tools/export/call_tree.h"
-#include "tools/export/string_table.h"
+#include "tools/analysis/call_tree.h"
+#include "tools/base/string_table.h"
 
 /**
  * struct llvm_contexts - those of one build
- * @build: which has DWARF
+ * @binary: which has DWARF
  * @calls: the recorded contexts
  * @flow_sensitive: the build has the discriminators of -enable-fs-discriminator
  * @named_calls: for each node of @calls, the node of @tree
@@ -24,7 +23,7 @@
  * @frames: room for one lookup
  */
 struct llvm_contexts {
-	struct build *build;
+	struct binary *binary;
 	const struct call_tree *calls;
 	bool flow_sensitive;
 	u32 *named_calls;
@@ -34,7 +33,7 @@ struct llvm_contexts {
 	struct source_frames frames;
 };
 
-void llvm_contexts__init(struct llvm_contexts *contexts, struct build *build,
+void llvm_contexts__init(struct llvm_contexts *contexts, struct binary *binary,
 			 const struct call_tree *calls);
 void llvm_contexts__exit(struct llvm_contexts *contexts);
 

@@ -1,39 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Messages that follow one another are read as one, so each part is written as soon as it is made. */
+/*
+ * pprof's profile: a protocol buffer, compressed with gzip. Messages that follow one another are
+ * read as one, so each part is written as soon as it is made.
+ */
 #include <string.h>
 #include <zlib.h>
 
+#include "tools/base/message.h"
 #include "tools/binary/demangle.h"
-#include "tools/export/pprof.h"
+#include "tools/export/export.h"
 #include "tools/export/profile.pb-c.h"
-#include "tools/export/string_table.h"
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define MEMORY_LEVEL	 8 /* zlib's default */
 
 /**
  * struct pprof - a profile that is being written
- * @builds: of the stacks
+ * @exporter: has the stacks
  * @buffer: where the library packs a message
  * @gzip: what that is passed through
  * @out: where it ends up
  * @strings: the string table
- * @mappings: by build and segment, with the end of the highest location as the extra count
- * @locations: by build and offset
+ * @mappings: by binary and segment, with the end of the highest location as the period
+ * @locations: by binary and offset
  * @functions: by name, file and line
  * @frames: room for one lookup
  *
- * An id is 1 more than an index into the counter.
+ * An id is 1 more than an index into the tally.
  */
 struct pprof {
-	const struct builds *builds;
+	const struct exporter *exporter;
 	ProtobufCBuffer buffer;
 	z_stream gzip;
 	FILE *out;
 	struct string_table strings;
-	struct counter mappings;
-	struct counter locations;
-	struct counter functions;
+	struct tally mappings;
+	struct tally locations;
+	struct tally functions;
 	struct source_frames frames;
 };
 
@@ -98,25 +101,25 @@ static s64 add_string(struct pprof *pprof, const char *raw)
 	return index;
 }
 
-static u64 id_of(const struct counter *counter, const struct count *count)
+static u64 id_of(const struct tally *tally, const struct tally_item *count)
 {
-	return count - counter->counts.at + 1;
+	return count - tally->items.at + 1;
 }
 
 static u64 add_function(struct pprof *pprof, const struct source_frame *frame)
 {
 	Pprof__Function function = PPROF__FUNCTION__INIT;
-	struct count *known;
+	struct tally_item *known;
 	char *name;
 
 	function.system_name = add_string(pprof, frame->name);
 	function.filename = add_string(pprof, frame->file);
 	function.start_line = frame->start_line;
-	known = counter__get(&pprof->functions,
-			     (struct counter_key){ { function.system_name, function.filename,
-						     function.start_line } });
+	known = tally__get_key(
+		&pprof->functions,
+		(struct tally_key){ function.system_name, function.filename, function.start_line });
 	function.id = id_of(&pprof->functions, known);
-	if (known->hits++)
+	if (known->weight.hits++)
 		return function.id;
 
 	name = demangle(frame->name, false);
@@ -127,33 +130,33 @@ static u64 add_function(struct pprof *pprof, const struct source_frame *frame)
 }
 
 /* Code that is in no segment has one mapping for all its offsets. */
-static u64 add_mapping(struct pprof *pprof, struct site site)
+static u64 add_mapping(struct pprof *pprof, struct place place)
 {
-	const struct image *image = site.build->binary->image;
-	const struct extent *segment = image ? image__segment_at_offset(image, site.offset) : NULL;
-	struct counter_key key = { { site.build->index,
-				     segment ? segment - image->segments.at + 1 : 0 } };
-	struct count *mapping = counter__get(&pprof->mappings, key);
+	const struct image *image = place.binary->image;
+	const struct extent *segment = image ? image__segment_at_offset(image, place.offset) : NULL;
+	struct tally_key key = { place.binary->index,
+				 segment ? segment - image->segments.at + 1 : 0 };
+	struct tally_item *mapping = tally__get_key(&pprof->mappings, key);
 
-	mapping->extra = max(mapping->extra, site.offset + 1);
+	mapping->weight.period = max(mapping->weight.period, place.offset + 1);
 	return id_of(&pprof->mappings, mapping);
 }
 
-static u64 add_location(struct pprof *pprof, struct site site)
+static u64 add_location(struct pprof *pprof, struct place place)
 {
-	struct count *known = counter__get(
-		&pprof->locations, (struct counter_key){ { site.build->index, site.offset } });
+	struct tally_item *known = tally__get_key(
+		&pprof->locations, (struct tally_key){ place.binary->index, place.offset });
 	Pprof__Location location = PPROF__LOCATION__INIT;
 	Pprof__Line *lines;
 	size_t i;
 
 	location.id = id_of(&pprof->locations, known);
-	if (known->hits++)
+	if (known->weight.hits++)
 		return location.id;
 
-	place__frames(site__place(site), &pprof->frames);
-	location.mapping_id = add_mapping(pprof, site);
-	location.address = place__address(site__place(site));
+	place__frames(place, &pprof->frames);
+	location.mapping_id = add_mapping(pprof, place);
+	location.address = place__address(place);
 	location.n_line = pprof->frames.nr;
 	location.line = xcalloc(location.n_line + 1, sizeof(Pprof__Line *));
 	lines = xcalloc(location.n_line + 1, sizeof(*lines));
@@ -169,25 +172,26 @@ static u64 add_location(struct pprof *pprof, struct site site)
 	return location.id;
 }
 
-static void put_samples(struct pprof *pprof, const struct time_profile *profile)
+static void put_samples(struct pprof *pprof, const struct exporter *exporter)
 {
-	const struct call_node *nodes = profile->tree.nodes.at;
+	const struct call_tree *tree = &exporter->profile.chains.tree;
 	ARRAY_OF(uint64_t) ids = {};
 
-	array__for_each(stack, &profile->stacks.counts) {
+	array__for_each(leaf, &exporter->stacks) {
+		struct weight weight = call_tree__node(tree, *leaf)->weight;
 		Pprof__Sample sample = PPROF__SAMPLE__INIT;
-		int64_t values[] = { stack->hits, stack->extra };
+		int64_t values[] = { weight.hits, weight.period };
 		u32 node;
 
 		ids.nr = 0;
-		for (node = stack->key.word[0]; node != CALL_TREE_ROOT; node = nodes[node].parent) {
-			u64 id = add_location(pprof, call_node__site(&nodes[node], pprof->builds));
+		for (node = *leaf; node != CALL_TREE_ROOT; node = call_tree__parent(tree, node)) {
+			u64 id = add_location(pprof, exporter__frame(exporter, node));
 
 			array__push(&ids, id);
 		}
 		sample.n_location_id = ids.nr;
 		sample.location_id = ids.at;
-		sample.n_value = profile->has_mixed_events ? 1 : 2;
+		sample.n_value = exporter->has_mixed_events ? 1 : 2;
 		sample.value = values;
 		put_part(pprof, .n_sample = 1, .sample = (Pprof__Sample *[]){ &sample });
 	}
@@ -195,17 +199,16 @@ static void put_samples(struct pprof *pprof, const struct time_profile *profile)
 }
 
 /* A reader looks for the binary itself if the mapping says that it has no names. */
-static void put_mapping(struct pprof *pprof, const struct count *count)
+static void put_mapping(struct pprof *pprof, const struct tally_item *count)
 {
-	struct build *build = pprof->builds->all.at[count->key.word[0]];
+	struct binary *binary = pprof->exporter->profile.binaries.all.at[count->key.from];
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
-	const struct binary *binary = build->binary;
 	char hex[BUILD_ID_HEX_SIZE];
 
 	mapping.id = id_of(&pprof->mappings, count);
-	mapping.memory_limit = count->extra;
-	if (count->key.word[1]) {
-		const struct extent *segment = &binary->image->segments.at[count->key.word[1] - 1];
+	mapping.memory_limit = count->weight.period;
+	if (count->key.to) {
+		const struct extent *segment = &binary->image->segments.at[count->key.to - 1];
 
 		mapping.memory_start = segment->address;
 		mapping.memory_limit = segment->address + segment->size;
@@ -213,61 +216,72 @@ static void put_mapping(struct pprof *pprof, const struct count *count)
 	}
 	mapping.filename = add_string(pprof, binary->path);
 	mapping.build_id = add_string(pprof, build_id__format(&binary->build_id, hex));
-	mapping.has_functions = binary->image || !build__is_file(build);
-	mapping.has_filenames = !!binary__inlines(build->binary);
+	mapping.has_functions =
+		binary->image || !binary__has_file(binary) || !strcmp(binary->path, VDSO_PATH);
+	mapping.has_filenames = !!binary__inlines(binary);
 	mapping.has_line_numbers = mapping.has_filenames;
 	mapping.has_inline_frames = mapping.has_filenames;
 	put_part(pprof, .n_mapping = 1, .mapping = (Pprof__Mapping *[]){ &mapping });
 }
 
-static void put_mappings(struct pprof *pprof, const struct build *subject)
+static void put_mappings(struct pprof *pprof, const struct binary *subject)
 {
-	array__for_each(mapping, &pprof->mappings.counts)
-		if (mapping->key.word[0] == subject->index)
+	array__for_each(mapping, &pprof->mappings.items)
+		if (mapping->key.from == subject->index)
 			put_mapping(pprof, mapping);
-	array__for_each(mapping, &pprof->mappings.counts)
-		if (mapping->key.word[0] != subject->index)
+	array__for_each(mapping, &pprof->mappings.items)
+		if (mapping->key.from != subject->index)
 			put_mapping(pprof, mapping);
 }
 
 /* These are the two types of Go's own CPU profile. */
-static void put_types(struct pprof *pprof, const struct time_profile *profile)
+static void put_types(struct pprof *pprof, const struct exporter *exporter)
 {
 	Pprof__ValueType samples = PPROF__VALUE_TYPE__INIT, events = PPROF__VALUE_TYPE__INIT;
 	Pprof__ValueType *types[] = { &samples, &events };
 
 	samples.type = add_string(pprof, "samples");
 	samples.unit = add_string(pprof, "count");
-	events.type = add_string(pprof, profile->event);
-	events.unit = add_string(pprof, strcmp(profile->event, TIME_PROFILE_CPU) ? "count" :
-										   "nanoseconds");
-	if (profile->has_mixed_events)
+	events.type = add_string(pprof, exporter->unit->is_clock ? "cpu" : exporter->unit->name);
+	events.unit = add_string(pprof, exporter->unit->is_clock ? "nanoseconds" : "count");
+	if (exporter->has_mixed_events)
 		put_part(pprof, .n_sample_type = 1, .sample_type = types);
 	else
 		put_part(pprof, .n_sample_type = 2, .sample_type = types, .period_type = &events,
-			 .period = profile->period / profile->nr_samples);
+			 .period = exporter->time.period / exporter->time.hits);
 }
 
-void pprof__write(const struct time_profile *profile, const struct builds *builds,
-		  const struct build *subject, FILE *out)
+static int pprof__write(const struct exporter *exporter, FILE *out)
 {
-	struct pprof pprof = { .builds = builds, .buffer = { append }, .out = out };
+	struct pprof pprof = { .exporter = exporter, .buffer = { append }, .out = out };
 
+	if (exporter->subject->image && !binary__inlines(exporter->subject))
+		pr_warn("%s has no debug information, so there are no lines or inline frames, which Go's PGO needs; name an unstripped file as BINARY",
+			exporter->subject->path);
 	if (deflateInit2(&pprof.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
 			 MEMORY_LEVEL, Z_DEFAULT_STRATEGY))
 		out_of_memory();
 	add_string(&pprof, "");
-	put_types(&pprof, profile);
-	put_samples(&pprof, profile);
-	put_mappings(&pprof, subject);
+	put_types(&pprof, exporter);
+	put_samples(&pprof, exporter);
+	put_mappings(&pprof, exporter->subject);
 	put_part(&pprof, .n_string_table = pprof.strings.strings.nr,
 		 .string_table = pprof.strings.strings.at);
 	compress_bytes(&pprof, NULL, 0, Z_FINISH);
 
 	deflateEnd(&pprof.gzip);
 	string_table__exit(&pprof.strings);
-	counter__exit(&pprof.mappings);
-	counter__exit(&pprof.locations);
-	counter__exit(&pprof.functions);
+	tally__exit(&pprof.mappings);
+	tally__exit(&pprof.locations);
+	tally__exit(&pprof.functions);
 	free(pprof.frames.at);
+	return 0;
 }
+
+const struct export_format pprof_format = {
+	.name = "pprof",
+	.parts = PROFILE_CHAINS | PROFILE_SEEN_CALLERS,
+	.write = pprof__write,
+	.next = "go tool pprof -top %s",
+	.is_binary = true,
+};

@@ -11,6 +11,8 @@
 #define ATTR_SAMPLE_ID_ALL 18
 #define ATTR_USE_CLOCKID   25
 
+#define NR_VOTES 1000
+
 #define ATTR_FIELD(attr, field) ((attr) + offsetof(struct perf_event_attr, field))
 
 struct perfdata_event_id {
@@ -64,9 +66,11 @@ static struct perfdata_event *event__new(const u8 *raw, size_t size, bool big_en
 	event->has_monotonic_time =
 		bitfield(flags, ATTR_USE_CLOCKID, 1, big_endian) &&
 		load32(ATTR_FIELD(attr, clockid), big_endian) == CLOCK_MONOTONIC;
-	if (perfdata_event__has_stacks(event))
+	if (perfdata_event__has_stacks(event)) {
 		event->branch_sample_type =
 			load64(ATTR_FIELD(attr, branch_sample_type), big_endian);
+		event->nr_votes_left = NR_VOTES;
+	}
 	if (!bitfield(flags, ATTR_FREQ, 1, big_endian))
 		event->period = load64(ATTR_FIELD(attr, sample_period), big_endian);
 	event->period = event->period ?: 1;
@@ -116,12 +120,26 @@ int perfdata_events__add(struct perfdata_events *events, const u8 *attr, size_t 
 	return 0;
 }
 
+/* end_chain is a format field of the module's, and our own events' names repeat it. */
+static void read_side(struct perfdata_event *event)
+{
+	if (strstr(event->name, "end_chain") && !strstr(event->name, "end_chain=0"))
+		event->side = STACK_AHEAD_END_CHAIN;
+	else if (strstr(event->name, "brtype-computed"))
+		event->side = STACK_AHEAD;
+	else if (!strstr(event->name, "brtype-observed"))
+		return;
+	event->is_named_computed = event->side != STACK_BEHIND;
+	event->nr_votes_left = 0;
+}
+
 void perfdata_event__rename(struct perfdata_event *event, const u8 *name, size_t max_len)
 {
 	if (!max_len || !name[0])
 		return;
 	free(event->name);
 	event->name = xasprintf("%.*s", (int)max_len, name);
+	read_side(event);
 }
 
 void perfdata_events__exit(struct perfdata_events *events)
@@ -134,12 +152,6 @@ void perfdata_events__exit(struct perfdata_events *events)
 		free(events->all[i]);
 	}
 	free(events->all);
-}
-
-/* The module's format field has this name, and our own events' names repeat it. */
-bool perfdata_event__has_end_chains(const struct perfdata_event *event)
-{
-	return strstr(event->name, "end_chain") && !strstr(event->name, "end_chain=0");
 }
 
 bool perfdata_event__is_gapless(const struct perfdata_event *event)

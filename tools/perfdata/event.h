@@ -9,6 +9,14 @@
 #define PERFDATA_MAX_EVENTS    0xffff
 #define PERFDATA_MAX_EVENT_IDS (1 << 24)
 
+/* Where an event's stacks lie in the thread's time, from its samples' ips and call chains */
+enum stack_side {
+	STACK_BEHIND, /* observed: it ends at the tick */
+	STACK_AHEAD, /* computed: it begins at the tick */
+	STACK_AHEAD_END_CHAIN, /* likewise, but the ip and the chain are those at its end */
+};
+
+/* @side goes by the name if that tells it, and otherwise by the first samples. */
 struct perfdata_event {
 	char *name;
 	unsigned int index;
@@ -20,6 +28,10 @@ struct perfdata_event {
 	u64 regs_intr;
 	bool sample_id_all;
 	bool has_monotonic_time;
+	enum stack_side side;
+	bool is_named_computed;
+	unsigned int nr_votes_left;
+	int votes_for_ahead;
 };
 
 struct perfdata_event_id;
@@ -53,9 +65,6 @@ static inline bool perfdata_event__has_stacks(const struct perfdata_event *event
 {
 	return event->sample_type & PERF_SAMPLE_BRANCH_STACK;
 }
-
-/* Whether the ip and the call chain are those at the end of a computed stack, and not at the tick. */
-bool perfdata_event__has_end_chains(const struct perfdata_event *event);
 
 /* Whether neighbouring entries are neighbouring taken branches, with straight code between. */
 bool perfdata_event__is_gapless(const struct perfdata_event *event);

@@ -48,18 +48,25 @@ static inline u64 perfdata_sample__chain_word(const struct perfdata_sample *samp
 	return load64(sample->chain + index * sizeof(u64), sample->big_endian);
 }
 
+/* A further part of a computed stack that a system call has cut. Its entries count, but it is no tick. */
+static inline bool perfdata_sample__is_continuation(const struct perfdata_sample *sample)
+{
+	return !sample->period && sample->event->is_named_computed;
+}
+
 /* The bit-fields of an entry's flags: how many bits come before each, and its width */
-#define ENTRY_MISPRED	0, 1
-#define ENTRY_PREDICTED 1, 1
-#define ENTRY_IN_TX	2, 1
-#define ENTRY_ABORT	3, 1
-#define ENTRY_CYCLES	4, 16
-#define ENTRY_TYPE	20, 4
-#define ENTRY_SPEC	24, 2
-#define ENTRY_NEW_TYPE	26, 4
-#define ENTRY_PRIV	30, 3
-#define ENTRY_NOT_TAKEN 33, 1 /* perf's own, in stacks that it makes from a trace */
-#define ENTRY_RESERVED	34, 30
+#define ENTRY_MISPRED	 0, 1
+#define ENTRY_PREDICTED	 1, 1
+#define ENTRY_PREDICTION 0, 2 /* both of those */
+#define ENTRY_IN_TX	 2, 1
+#define ENTRY_ABORT	 3, 1
+#define ENTRY_CYCLES	 4, 16
+#define ENTRY_TYPE	 20, 4
+#define ENTRY_SPEC	 24, 2
+#define ENTRY_NEW_TYPE	 26, 4
+#define ENTRY_PRIV	 30, 3
+#define ENTRY_NOT_TAKEN	 33, 1 /* perf's own, in stacks that it makes from a trace */
+#define ENTRY_RESERVED	 34, 30
 
 struct perfdata_entry {
 	u64 from;
@@ -83,6 +90,13 @@ static inline unsigned int perfdata_entry__field(const struct perfdata_entry *en
 						 unsigned int before, unsigned int width)
 {
 	return bitfield(entry->flags, before, width, entry->big_endian);
+}
+
+/* Whether hardware has said how the branch was predicted, or how long it took to get there */
+static inline bool perfdata_entry__is_timed(const struct perfdata_entry *entry)
+{
+	return perfdata_entry__field(entry, ENTRY_PREDICTION) |
+	       perfdata_entry__field(entry, ENTRY_CYCLES);
 }
 
 /* Give a type to the untyped entry whose bytes are at @entry. */

@@ -35,6 +35,11 @@ static inline unsigned int branch__saved_type(const struct branch *branch)
 	return type < PERF_BR_NEW_MAX ? PERF_BR_MAX + type : PERF_BR_UNKNOWN;
 }
 
+static inline bool branch__changes_level(const struct branch *branch)
+{
+	return brt_is_kernel_address(branch->entry.from) != brt_is_kernel_address(branch->entry.to);
+}
+
 /* Some sources also log branches that the program did not take. */
 static inline bool branch__was_taken(const struct branch *branch)
 {
@@ -57,6 +62,16 @@ bool branch__is_indirect(struct place from, unsigned int type);
 
 /* perf's name for a type, with no prefix; NULL for PERF_BR_EXTEND_ABI, which is none. */
 const char *branch_type__name(unsigned int type);
+
+static inline bool branch_type__is_call(unsigned int type)
+{
+	return type == PERF_BR_CALL || type == PERF_BR_IND_CALL || type == PERF_BR_COND_CALL;
+}
+
+static inline bool branch_type__is_return(unsigned int type)
+{
+	return type == PERF_BR_RET || type == PERF_BR_COND_RET;
+}
 
 /* Whether something other than an instruction causes it. */
 bool branch_type__is_exception(unsigned int type);

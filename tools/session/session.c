@@ -240,7 +240,7 @@ static void locate_in_jit(struct session *session, u64 address)
 }
 
 /* On s390 the two address spaces overlap, so the process is asked first. */
-struct place session__locate_slowly(struct session *session, u64 address)
+static struct place locate(struct session *session, u64 address)
 {
 	const struct mapping *mapping = address_space__find(&session->user, address);
 
@@ -254,6 +254,25 @@ struct place session__locate_slowly(struct session *session, u64 address)
 	return (struct place){ session->span.binary, address - session->span.bias };
 }
 
+static struct place in_build(struct session *session, struct place place)
+{
+	return session->builds ? builds__translate(session->builds, place) : place;
+}
+
+struct place session__locate_slowly(struct session *session, u64 address)
+{
+	struct place place = in_build(session, locate(session, address));
+	struct span *span = &session->span;
+
+	if (address - span->start >= span->size)
+		return place;
+	span->binary = place.binary;
+	span->bias = address - place.offset;
+	if (session->builds && !binary__has_file(place.binary))
+		span->size = 0;
+	return place;
+}
+
 struct place session__locate_ip(struct session *session)
 {
 	u64 ip = session->sample.ip;
@@ -262,6 +281,6 @@ struct place session__locate_ip(struct session *session)
 	if (perfdata_misc__is_kernel(session->record.misc) &&
 	    (cpu_family__of_machine(session->recording.arch) == CPU_S390 ||
 	     !address_space__find(&session->user, ip)))
-		return locate_in_kernel(session, ip, true);
+		return in_build(session, locate_in_kernel(session, ip, true));
 	return session__locate(session, ip);
 }

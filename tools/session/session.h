@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "tools/perfdata/sample.h"
+#include "tools/session/builds.h"
 #include "tools/session/sideband.h"
 
 /**
@@ -14,6 +15,7 @@
  * @record: the current record
  * @sample: its fields, if it is a sample
  * @error: after a failure, the record and the reason
+ * @builds: if the user sets it, places lie in the stand-ins of their builds
  * @written: when the recording was last changed, or 0 if it is no file
  * @binaries: shared with other sessions
  * @sideband: the reader that goes first
@@ -27,6 +29,7 @@ struct session {
 	struct perfdata_record record;
 	struct perfdata_sample sample;
 	const char *error;
+	struct builds *builds;
 
 	struct timespec written;
 	struct binaries *binaries;

@@ -5,9 +5,12 @@
 #include "tools/perfdata/feature.h"
 #include "tools/perfdata/mmap.h"
 #include "tools/perfdata/sample.h"
+#include "tools/session/range.h"
 #include "tools/session/sideband.h"
 
 #define UPPER_HALF BIT_ULL(63)
+
+#define SURE_VOTE 1000
 
 void sideband__init(struct sideband *sideband, struct perfdata_recording *recording)
 {
@@ -166,18 +169,48 @@ static void finish_round(struct sideband *sideband)
 	sideband->round_time = sideband->time;
 }
 
+/*
+ * The module also serves events with hardware's names. The code runs straight from the ip to the
+ * oldest source of every computed stack, and from the newest target to the ip of most observed
+ * ones. Only hardware knows predictions and cycles. Where both fit, the nearer is the likelier.
+ */
+static void vote_on_side(struct perfdata_event *event, const struct perfdata_sample *sample)
+{
+	struct perfdata_entry newest = perfdata_sample__entry(sample, 0);
+	u64 ahead = perfdata_sample__entry(sample, sample->nr_entries - 1).from - sample->ip;
+	u64 behind = sample->ip - newest.to;
+
+	event->nr_votes_left--;
+	if (perfdata_entry__is_timed(&newest) ||
+	    (ahead > RANGE_MAX_DECODED && behind <= RANGE_MAX_DECODED))
+		event->nr_votes_left = event->votes_for_ahead = 0;
+	else if (ahead <= RANGE_MAX_DECODED)
+		event->votes_for_ahead +=
+			behind > RANGE_MAX_DECODED ? SURE_VOTE : COMPARE(behind, ahead);
+	event->side = event->votes_for_ahead > 0 ? STACK_AHEAD : STACK_BEHIND;
+}
+
+static void take_sample(struct sideband *sideband, const struct perfdata_record *record)
+{
+	struct perfdata_events *events = &sideband->cursor.recording->events;
+	struct perfdata_sample sample;
+
+	if (perfdata_sample__parse(&sample, events, record))
+		return;
+	sideband->time = max(sideband->time, sample.time);
+	if (sample.event->nr_votes_left && sample.nr_entries && sample.ip)
+		vote_on_side(events->all[sample.event->index], &sample);
+}
+
 static int take_record(struct sideband *sideband, const struct perfdata_record *record)
 {
 	struct perfdata_recording *recording = sideband->cursor.recording;
 	struct parser body = perfdata_record__body(record);
-	struct perfdata_sample sample;
 	int err;
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		if (is_streaming(sideband) &&
-		    !perfdata_sample__parse(&sample, &recording->events, record))
-			sideband->time = max(sideband->time, sample.time);
+		take_sample(sideband, record);
 		return 0;
 	case PERFDATA_RECORD_FINISHED_ROUND:
 		if (is_streaming(sideband))

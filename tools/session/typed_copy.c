@@ -95,7 +95,7 @@ static void sum_up(struct injection *injection, const struct binaries *binaries)
 
 static int write_copy(struct injection *injection, const char *path)
 {
-	struct output output;
+	struct output output = {};
 	int err, write_err;
 
 	err = output__open(&output, path);

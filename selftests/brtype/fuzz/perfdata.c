@@ -15,8 +15,8 @@ static void run_report(const char *path)
 	struct profile profile;
 	struct report report;
 
-	PROMISE(!profile__init(&profile, (struct search_paths){ SYMFS }, true));
-	profile.with_chains = true;
+	PROMISE(!profile__init(&profile, (struct search_paths){ SYMFS },
+			       PROFILE_FLOW | PROFILE_CHAINS));
 	if (!profile__add(&profile, path)) {
 		report__init(&report, &profile, &options);
 		report__print_text(&report);

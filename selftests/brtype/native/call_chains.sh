@@ -180,20 +180,63 @@ chains_from_any_source() {
 		from_main = find('main', r'call +\*')[1]
 		at_end, at_tick = [at['shared'], back, outer_back, from_main], [outer, from_main]
 		for file, name, chain in (('end', 'brtype/end_chain/u', at_end), ('hardware', 'cycles', at_end),
-		                          ('observed', 'brtype//u', at_end), ('tick', 'brtype//u', at_tick)):
+		                          ('observed', 'brtype//u', at_end), ('tick', 'brtype//u', at_tick),
+		                          ('served', 'cycles', at_tick)):
 		    rec = Chained(name)
 		    rec.map_elf('callers', 0, name=os.getcwd() + '/callers')
 		    rec.sample(stack, chain[0], chain=chain)
 		    rec.save(file)
 	END
-	for name in end hardware observed tick; do
+	for name in end hardware observed tick served; do
 		export_as llvm -i $name
 		expect_eq "$name" '[main @ both @ right] [main @ both]' \
-			"$(grep '^\[' llvm | sed -E 's/:[0-9.]+//g' | xargs)"
+			"$(grep '^\[' llvm | sed -E 's/:[0-9.]+//g' | sort | xargs)"
 		export_as folded -i $name
 		cat folded >>stacks
 	done
-	expect_eq stacks 'main;both 1 main;both;right;shared 1 main;both;right;shared 1 main;both 1' "$(xargs <stacks)"
+	expect_eq stacks 'main;both 1 main;both;right;shared 1 main;both;right;shared 1 main;both 1 main;both 1' \
+		"$(xargs <stacks)"
+}
+
+# The module's stacks for plain 'perf record -b' have a hardware event's name.
+computed_stacks_are_known_under_any_name() {
+	build_callers
+	sample ./callers both 200
+	export_as folded && mv folded expected
+	expect_match 'right;shared' expected
+	python3 -c 'open("plain.data", "wb").write(open("perf.data", "rb").read().replace(b"brtype-computed", b"cycles".ljust(15, b"\0")))'
+	expect_eq event cycles "$(perf evlist -i plain.data)"
+	export_as folded -i plain.data
+	diff expected folded
+	export_as folded -i - < <(brtype inject -i plain.data -o -)
+	diff expected folded
+}
+
+# A longjmp() ends calls unseen, and a call through the PLT has a jump in it.
+the_page_and_the_export_have_one_tree() {
+	build_callers -g0 -Dalways_inline=noinline
+	sample -g -- sh -c './callers long_jump 100; ./callers callback 100'
+	export_as folded
+	brtype report --html page.html 2>stderr
+	python3 - >paths <<-'END'
+		import json, re
+		frames = json.loads(re.search(r'json">(.*?)</script>', open('page.html').read(), re.S)[1])['flame']
+		paths, own = [''], [0]
+		for caller, name, _, _, samples, *_ in frames:
+		    paths.append(f'{paths[caller]};{name}')
+		    own.append(samples)
+		    own[caller] -= samples
+		print(*(f'{path} {n}' for path, n in zip(paths, own) if n > 0), sep='\n')
+	END
+	expect_match 'leave;left' paths
+	diff <(own_functions folded) <(own_functions paths)
+}
+
+# own_functions FILE: its folded stacks, with only the functions of callers.c
+own_functions() {
+	awk -v calls=" $(xargs <<<"${CALLS//>/ }") " '{ path = ""; nr = split($1, names, ";")
+		for (i = 1; i <= nr; i++) if (index(calls, " " names[i] " ")) path = path ";" names[i]
+		sum[path] += $NF } END { for (path in sum) print path, sum[path] }' "$1" | sort
 }
 
 endless_paths_are_cut_and_said() {
@@ -214,4 +257,5 @@ endless_paths_are_cut_and_said() {
 ktap_run each_caller_has_its_own_path no_context_is_impossible functions_without_a_frame \
 	contexts_are_llvm_profgens_own pseudo_probes_get_a_flat_profile missing_frame_pointers_are_named \
 	filters_keep_the_chain_at_the_newest_entry short_stacks_have_chains flame_graphs_show_the_tick \
-	chains_from_any_source endless_paths_are_cut_and_said
+	chains_from_any_source computed_stacks_are_known_under_any_name \
+	the_page_and_the_export_have_one_tree endless_paths_are_cut_and_said

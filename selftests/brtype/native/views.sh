@@ -309,6 +309,22 @@ with_end_chains_time_counts_at_the_tick() {
 	expect_match 'not for an instruction' stderr
 }
 
+a_continued_stack_is_no_tick() {
+	link_loop
+	with_loop <<-'END'
+		rec.events[0]['name'] = 'brtype-computed-ptrace:u'
+		rec.sample(visits([3])[::-1], ip=at['f'], period=1000)
+		rec.sample(visits([3])[::-1], ip=at['g'], period=0)
+		rec.save('perf.data')
+		result = brtype('report', '--view', 'functions')
+		assert (result['samples'], result['entries']) == (1, 2 * len(visits([3]))), result
+		assert [(r['symbol'], r['samples']) for r in result['functions'] if r['samples']] == [('f', 1)]
+		assert all(b['period'] == 1000 * b['count'] for b in result['branches'])
+	END
+	brtype export --format folded 2>stderr | expect_match '^(.*;)?f 1$' -
+	expect_match 'wrote 1 of 1 samples' stderr
+}
+
 # Past two million entries, spreads come from a sample of the stacks, and counts still from all.
 a_long_recording_is_thinned() {
 	link_loop
@@ -372,5 +388,5 @@ ktap_run known_{with_gcc,without_optimisation,with_clang} a_stripped_program_has
 	few_samples_are_marked margins_hold_the_true_share \
 	the_hardwares_flags_and_cycles_are_used without_the_binary calls_are_counted_exactly \
 	a_call_goes_through_the_plt on_{x86_64,arm64,ppc64le,s390x} \
-	with_end_chains_time_counts_at_the_tick a_long_recording_is_thinned \
+	with_end_chains_time_counts_at_the_tick a_continued_stack_is_no_tick a_long_recording_is_thinned \
 	a_view_adds_one_list_to_the_json empty_views_say_why public_recordings

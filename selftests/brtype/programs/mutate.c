@@ -59,9 +59,8 @@ static bool read_recording(const char *symfs)
 	struct report report;
 	int err;
 
-	if (profile__init(&profile, (struct search_paths){ symfs }, true))
+	if (profile__init(&profile, (struct search_paths){ symfs }, PROFILE_FLOW | PROFILE_CHAINS))
 		abort();
-	profile.with_chains = true;
 	err = profile__add(&profile, MUTANT);
 	report__init(&report, &profile, &options);
 	report__print_text(&report);

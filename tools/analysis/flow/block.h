@@ -4,6 +4,7 @@
 #define BRTYPE_TOOLS_ANALYSIS_FLOW_BLOCK_H
 
 #include "tools/analysis/flow/function.h"
+#include "tools/session/branch.h"
 
 /* For any index of a block, an arc or a loop */
 #define NO_INDEX (~0U)
@@ -86,11 +87,6 @@ static inline struct place block__branch(const struct block *block)
 static inline struct place block__end(const struct block *block)
 {
 	return (struct place){ block->start.binary, block->start.offset + block->size };
-}
-
-static inline bool branch_type__is_call(unsigned int type)
-{
-	return type == PERF_BR_CALL || type == PERF_BR_IND_CALL || type == PERF_BR_COND_CALL;
 }
 
 #endif /* BRTYPE_TOOLS_ANALYSIS_FLOW_BLOCK_H */

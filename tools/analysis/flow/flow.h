@@ -85,7 +85,7 @@ struct flow {
 	u64 instructions;
 };
 
-/* @profile must have been read with code. */
+/* @profile must have been read with PROFILE_FLOW. */
 void flow__init(struct flow *flow, const struct profile *profile,
 		const struct profile_event *event);
 void flow__exit(struct flow *flow);

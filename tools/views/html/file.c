@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "tools/base/alloc.h"
 #include "tools/base/message.h"
+#include "tools/base/output.h"
 #include "tools/views/html/file.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -29,12 +26,6 @@ static const char head[] =
 	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 	"<title>brtype</title>\n";
 
-static bool explain(const char *path)
-{
-	pr_err("cannot write %s: %m; name another file with --html", path);
-	return false;
-}
-
 static bool is_recording(const char *path)
 {
 	FILE *file = fopen(path, "re");
@@ -51,10 +42,8 @@ bool page_file__check(const char *path)
 {
 	struct stat st;
 
-	if (!strcmp(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
+	if (!strcmp(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode) || !is_recording(path))
 		return true;
-	if (!is_recording(path))
-		return !access(path, W_OK) || explain(path);
 	pr_err("%s is a recording; give --html the name of the page to write", path);
 	return false;
 }
@@ -75,41 +64,12 @@ static void print_page(FILE *file, const char *json)
 		page_tables, page_code, page_flame, page_script);
 }
 
-static bool print_and_close(FILE *file, const char *json)
-{
-	bool failed;
-
-	if (!file)
-		return false;
-	print_page(file, json);
-	failed = ferror(file);
-	return !fclose(file) && !failed;
-}
-
-static bool replace(const char *path, const char *json)
-{
-	char *real = realpath(path, NULL), *draft = xasprintf("%s.%d.part", real ?: path, getpid());
-	FILE *file = fopen(draft, "wxe");
-	bool opened = file, written = print_and_close(file, json) && !rename(draft, real ?: path);
-
-	if (!written)
-		explain(path);
-	if (!written && opened)
-		unlink(draft);
-	free(draft);
-	free(real);
-	return written;
-}
-
 bool page_file__write(const char *path, const char *json)
 {
-	struct stat st;
+	struct output output = { .is_text = true, .option = "--html" };
+	FILE *file = output__open_stream(&output, path);
 
-	if (!strcmp(path, "-")) {
-		print_page(stdout, json);
-		return true;
-	}
-	if (stat(path, &st) || S_ISREG(st.st_mode))
-		return replace(path, json);
-	return print_and_close(fopen(path, "we"), json) || explain(path);
+	if (file)
+		print_page(file, json);
+	return file && !output__close_stream(&output, file, 0);
 }

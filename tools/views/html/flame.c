@@ -6,27 +6,31 @@
 #define MIN_SHARE  0.0002
 #define MAX_FRAMES 8000
 
-/* The profile's frames are places. Merge them by function, whose index goes into the note. */
-static struct tally merge_frames(struct flow *flow)
+/* The profile's frames are places. Merge them by function, and add callees' weights to their callers. */
+static struct call_tree merge_frames(struct flow *flow)
 {
 	const struct profile *profile = flow->profile;
-	u32 *merged = xcalloc(profile->chains.items.nr + 1, sizeof(*merged));
-	struct tally tree = {};
+	const struct call_tree *chains = &profile->chains.tree;
+	u32 *merged = xcalloc(chains->nodes.items.nr + 1, sizeof(*merged)), node;
+	struct call_tree tree = {};
 
-	array__for_each(item, &profile->chains.items) {
+	call_tree__for_each(chain, chains)
+	{
+		const struct tally_item *frame = call_tree__node(chains, chain);
 		const struct function *function;
-		struct tally_item *frame;
 
-		if (&profile->events.at[tally_item__kind(item)] != flow->event)
+		if (&profile->events.at[tally_item__kind(frame)] != flow->event)
 			continue;
 		function = functions__get(&flow->functions,
-					  tally_item__from(item, &profile->binaries));
-		frame = tally__get_variant(&tree, function->place, function->place, 0,
-					   merged[item->variant]);
-		frame->note = function->index;
-		weight__add(&frame->weight, item->weight);
-		merged[item - profile->chains.items.at + 1] = frame - tree.items.at + 1;
+					  tally_item__from(frame, &profile->binaries));
+		merged[chain] = call_tree__child(&tree, merged[call_tree__parent(chains, chain)],
+						 (struct tally_key){ function->index });
+		weight__add(&call_tree__node(&tree, merged[chain])->weight, frame->weight);
 	}
+	for (node = tree.nodes.items.nr; node != CALL_TREE_ROOT; node--)
+		if (call_tree__parent(&tree, node) != CALL_TREE_ROOT)
+			weight__add(&call_tree__node(&tree, call_tree__parent(&tree, node))->weight,
+				    call_tree__node(&tree, node)->weight);
 	free(merged);
 	return tree;
 }
@@ -43,22 +47,22 @@ static size_t count_wider(const struct tally *tree, const struct flow *flow,
 
 void page__add_flame(json_object *frames, struct flow *flow, struct percent_type type)
 {
-	struct tally tree = merge_frames(flow);
+	struct tally tree = merge_frames(flow).nodes;
 	u32 *positions = xcalloc(tree.items.nr + 1, sizeof(*positions)), nr = 0;
 	double least = MIN_SHARE;
 
 	while (count_wider(&tree, flow, type, least) > MAX_FRAMES)
 		least *= 2;
 	array__for_each(frame, &tree.items) {
-		const struct function *function = flow->functions.all.at[frame->note];
+		const struct function *function = flow->functions.all.at[frame->key.from];
 		double share = flow__time_share(flow, frame->weight, type).value;
 		json_object *array;
 
-		if (share < least || (frame->variant && !positions[frame->variant]))
+		if (share < least || (frame->key.variant && !positions[frame->key.variant]))
 			continue;
 		positions[frame - tree.items.at + 1] = ++nr;
 		array = json__add_array(frames, NULL);
-		json__add_count(array, NULL, positions[frame->variant]);
+		json__add_count(array, NULL, positions[frame->key.variant]);
 		json__add_name(array, NULL, function__name(function));
 		json__add_name(array, NULL, binary__name(function->place.binary));
 		json__add_number(array, NULL, share, 6);

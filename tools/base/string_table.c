@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/base/hash.h"
-#include "tools/export/string_table.h"
+#include "tools/base/string_table.h"
 
 struct numbered_string {
 	UT_hash_handle hh;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Distinct strings, numbered in the order in which they came. */
-#ifndef BRTYPE_TOOLS_EXPORT_STRING_TABLE_H
-#define BRTYPE_TOOLS_EXPORT_STRING_TABLE_H
+#ifndef BRTYPE_TOOLS_BASE_STRING_TABLE_H
+#define BRTYPE_TOOLS_BASE_STRING_TABLE_H
 
 #include "tools/base/array.h"
 
@@ -16,4 +16,4 @@ u32 string_table__add(struct string_table *table, const char *text);
 
 void string_table__exit(struct string_table *table);
 
-#endif /* BRTYPE_TOOLS_EXPORT_STRING_TABLE_H */
+#endif /* BRTYPE_TOOLS_BASE_STRING_TABLE_H */
