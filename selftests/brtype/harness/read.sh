@@ -51,3 +51,22 @@ libc_of() {
 	*) echo "/usr/$1-linux-gnu/lib/libc.so.6" ;;
 	esac
 }
+
+has_size() {
+	[ -e "$1" ] && [ "$(stat -c %s "$1")" -ge "$2" ]
+}
+
+# record_samples FILE SAMPLES DEPTH ARGUMENT...: record an endless program until FILE has so many
+# samples. A test then has the same amount of data on any machine, under any load.
+record_samples() {
+	local recorder status=0
+
+	rm -f "$1"
+	brtype record -q --source ptrace -F 4000 -o "$1" --depth "${@:3}" &
+	recorder=$!
+	(PATIENCE=$((5 * PATIENCE)) await has_size "$1" $(($2 * ($3 * 24 + 256) + 8192))) || true
+	kill $recorder
+	wait $recorder 2>/dev/null || status=$?
+	expect_eq "the recorder's status" $((128 + $(kill -l TERM))) $status
+	[ "$(brtype report -i "$1" | awk '/^# Samples/ { print $3 }')" -ge "$2" ]
+}

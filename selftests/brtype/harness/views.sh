@@ -16,12 +16,8 @@ $(cat)" || fail "the Python has failed"
 # record_enough FILE SAMPLES PROGRAM [ARGUMENT]...: known.c, for as long as that takes on this machine.
 # RECORD_OPTIONS are added.
 record_enough() {
-	local samples
-
-	brtype record -q --source ptrace -F 4000 --depth 512 ${RECORD_OPTIONS:+"$RECORD_OPTIONS"} -o "$1" -- \
-		"$3" $((($2 << attempt) / 6)) "${@:4}"
-	samples=$(brtype report -i "$1" | awk '/^# Samples/ { print $3 }')
-	[ "$samples" -ge "$2" ] || undecided "only $samples samples"
+	record_samples "$1" "$2" 512 ${RECORD_OPTIONS:+"$RECORD_OPTIONS"} -- ${ON_CPU:+taskset -c "$ON_CPU"} \
+		"$3" 600000 "${@:4}"
 }
 
 # ./p: main calls f for ever, and f loops and then jumps to g.

@@ -56,19 +56,11 @@ target_share() {
 	sed -n "s/.*-> *\([0-9.]*\)%  $1 (odds)/\1/p" listing
 }
 
-# How many rounds are seen depends on the machine's speed and load.
-record_odds() {
-	local runs
-
-	brtype record -q --source ptrace -F 4000 --depth 256 -- odds $((20000000 << attempt))
-	brtype annotate dispatch >listing
-	runs=$(awk '/block runs/ { print $NF; exit }' listing)
-	[ "$runs" -ge 8000 ] || undecided "only $runs rounds were seen"
-}
-
 # With 8,000 rounds or more, each tolerance is over five standard deviations.
 shares_match_known_odds() {
-	decide record_odds
+	record_samples perf.data 500 256 -- odds 100000000000
+	brtype annotate dispatch >listing
+	[ "$(awk '/block runs/ { print $NF; exit }' listing)" -ge 8000 ]
 	near "one in four" 25 "$(rarer_way one_in_four)" 2.5
 	near "one in ten" 10 "$(rarer_way one_in_ten)" 2
 	near often 62.5 "$(target_share often)" 3

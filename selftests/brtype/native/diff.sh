@@ -11,20 +11,17 @@ diff_value() {
 		/usr/bin/python3 -c "import json, sys; d = json.load(sys.stdin); print($1)"
 }
 
-# A load that comes or goes between two runs does change where their time goes.
-compare_two_runs() {
-	local functions
-
-	record_enough before.data 500 ./known
-	record_enough after.data 500 ./known
-	expect_eq changes "[] [] []" "$(diff_value 'd["bias"], d["loops"], d["types"]')"
-	functions=$(diff_value 'd["functions"]')
-	[ "$functions" = "[]" ] || undecided "$functions"
-}
-
+# A load that comes or goes does change where the time goes, so the two runs share one CPU.
 two_runs_do_not_differ() {
+	local ON_CPU first
+
 	gcc -O2 -g -o known "$KNOWN"
-	decide compare_two_runs
+	ON_CPU=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+	record_enough before.data 500 ./known &
+	first=$!
+	record_enough after.data 500 ./known
+	wait $first
+	expect_eq changes "[] [] [] []" "$(diff_value 'd["functions"], d["bias"], d["loops"], d["types"]')"
 	expect_status 0 brtype diff before.data after.data
 	expect_eq tables 4 "$(grep -c '^No change beyond noise' stdout)"
 }
@@ -53,15 +50,15 @@ chance_is_no_change() {
 
 planted_changes_come_first() {
 	gcc -O2 -g -o known "$KNOWN"
-	decide record_enough before.data 500 ./known 49 8 1
-	decide record_enough after.data 500 ./known 10 8 1
+	record_enough before.data 500 ./known 49 8 1
+	record_enough after.data 500 ./known 10 8 1
 	expect_eq branch "['coin'] []" "$(diff_value '[r["symbol"] for r in d["bias"]], d["loops"]')"
 	expect_eq points True "$(diff_value 'abs(abs(d["bias"][0]["change"]) - 0.39) < 0.05')"
 
-	decide record_enough after.data 500 ./known 49 12 1
+	record_enough after.data 500 ./known 49 12 1
 	expect_eq loop "[('tunable', 8.0, 12.0)]" "$(diff_value '[(r["symbol"], r["before"], r["after"]) for r in d["loops"]]')"
 
-	decide record_enough after.data 500 ./known 49 8 20
+	record_enough after.data 500 ./known 49 8 20
 	expect_eq function "work True" "$(diff_value 'd["functions"][0]["symbol"],
 		0 < d["functions"][0]["before"] < d["functions"][0]["after"] < 1')"
 	expect_eq filter "['work']" "$(diff_value '[r["symbol"] for r in d["functions"]]' -S work)"
@@ -76,8 +73,8 @@ builds_match_by_symbol_and_line() {
 	for options in '-O2 -g' -O2; do
 		# shellcheck disable=SC2086
 		gcc $options -o old "$KNOWN" && gcc $options -o new/program new/known.c
-		decide record_enough before.data 300 ./old 49 8
-		decide record_enough after.data 300 new/program 10 16
+		record_enough before.data 300 ./old 49 8
+		record_enough after.data 300 new/program 10 16
 		expect_eq "with $options" "['coin'] ['tunable']" \
 			"$(diff_value '[r["symbol"] for r in d["bias"][:1]], [r["symbol"] for r in d["loops"]]')"
 		expect_eq others "{'coin'}" "$(diff_value '{r["symbol"] for r in d["bias"]} - {"tunable"}')"

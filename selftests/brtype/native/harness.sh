@@ -37,12 +37,6 @@ nothing_proves_nothing() {
 	gives 'ok 1 t' 'echo b >file; expect_no_match a file'
 }
 
-only_doubt_is_tried_again() {
-	gives 'ok 1 t' 'f() { [ $attempt = 3 ] || undecided why; }; decide f'
-	gives 'not ok 1 t' 'f() { [ $attempt = 3 ]; true; }; decide f'
-	gives 'not ok 1 t' 'decide undecided why'
-}
-
 # counts "PASSED FAILED SKIPPED" STATUS LINE...: of a program that prints the lines and exits so
 counts() {
 	printf '%s\n' "${@:3}" >lines
@@ -74,5 +68,5 @@ a_skip_must_be_on_the_list() {
 	counts "0 1 0" 4 '1..0 # SKIP why'
 }
 
-ktap_run only_skip_skips no_failure_is_lost nothing_proves_nothing only_doubt_is_tried_again \
+ktap_run only_skip_skips no_failure_is_lost nothing_proves_nothing \
 	the_suite_counts_each_program a_skip_must_be_on_the_list

@@ -17,8 +17,7 @@ figure() {
 	sed -n "s/^# $1: \([0-9]*\).*/\1/p" report
 }
 
-# A mismatch that another thread could explain is no verdict, but two clean runs must then follow
-# each. node's helper threads give one now and then.
+# verify_once MOST-RACY: so many mismatches may be ones that another thread could explain.
 verify_once() {
 	local status=0 racy
 
@@ -31,19 +30,21 @@ verify_once() {
 	racy=$(figure 'mismatches that another thread or process could explain')
 	expect_eq mismatches "${racy:-0}" "$(figure mismatches)"
 	expect_eq status $((racy != 0)) $status
-	[ "$(figure full)" -ge $MIN_FULL ] || fail "fewer than $MIN_FULL% of the stacks are full"
-
-	entries=$((entries + $(figure entries)))
-	clean_runs=$((racy ? -1 : clean_runs + 1))
-	((entries >= ENTRIES / SHARE)) || undecided "only $entries entries were compared"
-	((clean_runs > 0)) || undecided "another thread may have written during a step"
+	[ "$(figure full)" -ge "$MIN_FULL" ] || fail "fewer than $MIN_FULL% of the stacks are full"
+	((racy <= $1)) || fail "other threads cannot explain $racy mismatches"
 }
 
+# A loaded machine compares fewer entries in a run. Every run must pass, however many it takes.
 verify() {
-	local entries=0 clean_runs=0
+	local entries=0 most_racy=0
 
+	# Its helper threads run as it starts and ends, and write now and then during a step.
+	[ "$1" != node ] || most_racy=2
 	real_program "$1"
-	decide verify_once
+	while ((entries < ENTRIES / SHARE)); do
+		verify_once $most_racy
+		entries=$((entries + $(figure entries)))
+	done
 }
 
 # Fewer entries are compared here. Those of a cipher or a hash are hundreds of steps apart.

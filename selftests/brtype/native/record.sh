@@ -92,20 +92,16 @@ more_threads_than_open_files() {
 }
 
 # Each is over in a fraction of a millisecond, so few can be stopped.
-record_short_children() {
+a_thousand_short_children() {
 	record -q recorded children
 	[ "$(count_records FORK)" -gt 10 ]
 	expect_eq exits $(($(count_records FORK) + 1)) "$(count_records EXIT)"
-	[ "$(samples_in heavy_work)" -gt 0 ] || undecided "no child was sampled"
-}
-
-a_thousand_short_children() {
-	decide record_short_children
+	[ "$(samples_in heavy_work)" -gt 0 ]
 }
 
 # Each lives for less than a period. Chance moves the 150 samples by about 12. A new task is sampled
 # when it is first seen, even if it waits for a CPU, so on a loaded machine the wall clock is the limit.
-# record_short_processes WRAPPER...: on a crowded machine, some end before they can be stopped.
+# record_short_processes WRAPPER...
 record_short_processes() {
 	local samples start periods
 
@@ -115,14 +111,12 @@ record_short_processes() {
 	samples=$(samples_in heavy_work)
 	echo "1500 ms gave $samples samples in $periods periods"
 	((samples < periods * 5 / 4))
-	((samples <= 90)) || return 0
-	expect_match 'stand for only' stderr
-	undecided "$(cat stderr)"
+	((samples > 90))
 }
 
 short_processes_keep_their_share() {
-	decide record_short_processes env
-	decide record_short_processes deny perf
+	record_short_processes env
+	record_short_processes deny perf
 }
 
 a_daemon_is_followed() {

@@ -163,7 +163,7 @@ expect_no_stack_passes_the_fault() {
 	record -q --depth 256 faulter "$1"
 	perf script -F brstacksym >stacks
 	expect_no_match past_the_fault stacks
-	grep -q /touch stacks || undecided "$1: none of $(wc -l <stacks) stacks reached the fault"
+	expect_match /touch stacks
 }
 
 stacks_end_at_a_protection_key() {
@@ -171,12 +171,12 @@ stacks_end_at_a_protection_key() {
 
 	grep -qw ospke /proc/cpuinfo || skip "there are no protection keys"
 	for mode in key-{load,store,later,long-store}; do
-		decide expect_no_stack_passes_the_fault "$mode"
+		expect_no_stack_passes_the_fault "$mode"
 	done
 }
 
 stacks_end_at_the_end_of_a_file() {
-	decide expect_no_stack_passes_the_fault past-the-end
+	expect_no_stack_passes_the_fault past-the-end
 }
 
 memory_that_never_comes_holds_no_thread() {
@@ -192,16 +192,10 @@ memory_that_never_comes_holds_no_thread() {
 	expect_match 'took too long' stderr
 }
 
-# A loaded machine takes longer to fill the recorder's 8 MB.
-record_for_a_slow_reader() {
-	rm -f finished
-	record -F 10000 --depth 512 -o - sh -c "recorded spin $((1500 * attempt)); touch finished" 2>stderr |
-		{ await test -e finished && cat; } >perf.data
-	grep -q 'read too slowly' stderr || undecided "no sample was left out"
-}
-
+# 180 of these stacks fill the recorder's 8 MB, and the rate asks for 3,000.
 a_slow_reader_costs_samples_and_not_the_programs_time() {
-	decide record_for_a_slow_reader
+	record -F 1000 --depth 2048 -o - sh -c "recorded spin 3000; touch finished" 2>stderr |
+		{ await test -e finished && cat; } >perf.data
 	expect_match 'warning: [0-9]+ samples were lost: the output was read too slowly' stderr
 	perf script -i - -F period <perf.data >samples 2>/dev/null
 	expect_match "^brtype: $(wc -l <samples) samples" stderr
@@ -209,24 +203,29 @@ a_slow_reader_costs_samples_and_not_the_programs_time() {
 	expect_match " $(($(paste -sd + counts))) samples were lost" stderr
 }
 
-# record_a_tracer REGEX COMMAND...: it cannot attach in the moment of a sample, and says REGEX.
+# record_a_tracer RUNS REGEX COMMAND...: it cannot attach in the moment of a sample, and then says
+# REGEX. Such moments are a few hundredths of the time, so three runs in four must succeed.
 record_a_tracer() {
-	if record -q -F 5 "${@:2}" 2>stderr; then
-		expect_followed
-	else
-		expect_match "$1" stderr
-		undecided "$(cat stderr)"
-	fi
+	local run
+
+	record -q -F 5 sh -c 'for run in $(seq "$0"); do "$@" 2>"said.$run" || echo "$run"; done' \
+		"$1" "${@:3}" >refused
+	expect_followed
+	echo "$(wc -l <refused) of $1 runs could not attach"
+	while read -r run; do
+		expect_match "$2" "said.$run"
+	done <refused
+	[ "$(wc -l <refused)" -le $(($1 / 4)) ]
 }
 
 debuggers_and_sanitizers_work() {
-	echo 'int main(void) { for (volatile int i = 0; i < 3e7; i++); return 0; }' |
+	echo 'int main(void) { for (volatile int i = 0; i < 3e6; i++); return 0; }' |
 		gcc -fsanitize=address -x c -o checked -
 	./checked || skip "LeakSanitizer does not work here"
-	decide record_a_tracer LeakSanitizer ./checked
-	decide record_a_tracer 'already traced' \
-		brtype record -q --source ptrace -F 500 -o inner.data recorded spin 200
-	[ "$(perf script -i inner.data -F ip 2>/dev/null | wc -l)" -gt 20 ]
+	record_a_tracer 40 LeakSanitizer ./checked
+	record_a_tracer 16 'already traced' \
+		brtype record -q --source ptrace -F 500 -o inner.data recorded spin 100
+	[ "$(perf script -i inner.data -F ip 2>/dev/null | wc -l)" -gt 10 ]
 }
 
 a_sleeper_is_never_woken() {
@@ -343,18 +342,6 @@ forbidden_ptrace_is_explained() {
 	expect_eq "the earlier file" earlier "$(cat perf.data)"
 }
 
-# One that starts in the moment of a sample loses its rights, with a warning.
-start_set_uid_children() {
-	expect_status 0 as_user brtype record --source ptrace -F 20 \
-		sh -c 'sleep 0.1; ./id -u; ./recorded spin 300'
-	if grep -q 'runs unprivileged' stderr; then
-		undecided "$(cat stderr)"
-	else
-		expect_eq "a child's user" 0 "$(cat stdout)"
-		expect_match 'recorded is not sampled: .*has gained rights' stderr
-	fi
-}
-
 set_uid_programs_keep_their_rights() {
 	[ "$(id -u)" = 0 ] || skip "only root can make a set-uid program"
 	cp "$(command -v id)" "$(command -v recorded)" .
@@ -363,7 +350,14 @@ set_uid_programs_keep_their_rights() {
 	[ "$(cat user)" != 65534 ] || skip "set-uid programs gain no rights here"
 	expect_status 0 as_user brtype record --source ptrace ./id -u
 	expect_eq "the command's user" 0 "$(cat stdout)"
-	decide start_set_uid_children
+
+	# One that starts in the moment of a sample loses its rights, with a warning.
+	expect_status 0 as_user brtype record --source ptrace -F 20 sh -c '
+		for _ in $(seq 40); do sleep 0.01; ./id -u; done
+		for _ in 1 2 3; do ./recorded spin 200; done'
+	[ "$(grep -cx 0 stdout)" -ge 30 ]
+	[ "$(grep -cx 0 stdout)" = 40 ] || expect_match 'runs unprivileged' stderr
+	expect_match '(id|recorded) is not sampled: .*has gained rights' stderr
 }
 
 ktap_run input_output_and_status_pass_through the_program_inherits_nothing_of_ours \

@@ -43,19 +43,18 @@ expect_each_stands_alone() {
 	expect_match 'recorded .* busy_' all-samples
 }
 
-record_a_pool() {
+# The size is that of 800 samples, with which chance moves the light requests' share by 1.5 points.
+a_pool_of_workers_gets_its_samples() {
 	local covered light truth
 
-	measure_server 200 $((2 * attempt)) brtype record -q -F 200 >result
-	read -r covered light truth <result
-	echo "$covered% of the time is covered; light requests have $light% of it, and truly $truth%"
-	awk '{ exit $1 < 75 || $1 > 115 || ($2 - $3) ^ 2 > 64 }' result || undecided "on a loaded machine"
-}
-
-a_pool_of_workers_gets_its_samples() {
 	needs_perf_events
 	end_jobs_on_exit
-	decide record_a_pool
+	# Other jobs would keep each worker waiting for far longer than its request takes.
+	renice -n -9 -p $BASHPID >/dev/null || echo "so other jobs can disturb this test"
+	measure_server 200 120 brtype record -q -F 200 --depth 8 --max-size 200K >result
+	read -r covered light truth <result
+	echo "$covered% of the time is covered; light requests have $light% of it, and truly $truth%"
+	awk '{ exit $1 < 75 || $1 > 115 || ($2 - $3) ^ 2 > 64 }' result
 }
 
 without_perf_events_the_missed_bursts_are_told() {
