@@ -50,6 +50,8 @@ $O/selftests/%.so: $O/obj/$T/%.o $O/libharness.a $(ARCHIVES)
 	$(link)
 
 $O/selftests/unit/x86/%: LDLIBS += -lZydis
+$O/selftests/unit/scheduler: LDLIBS += \
+	$(addprefix -Xlinker --wrap=,clock_gettime close proc__open proc__reread proc__stat)
 
 UNIT_TESTS := $(call binaries,$(UNIT_SRCS))
 NATIVE_TESTS := $(UNIT_TESTS) $(wildcard $T/native/*.sh)

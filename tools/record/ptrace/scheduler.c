@@ -180,6 +180,13 @@ static bool may_use_pool(const struct scheduler *scheduler, const struct schedul
 	       thread->owed > -MOST_AHEAD * (s64)scheduler->period;
 }
 
+/* Whether the thread or the pool is owed a sample, once the time that it has @used is added */
+static bool may_become_due(const struct scheduler *scheduler, const struct scheduler_thread *thread,
+			   s64 used)
+{
+	return thread->owed + used >= 0 || (!scheduler->can_wait && scheduler->owed + used > 0);
+}
+
 static bool read_stat(struct scheduler_thread *thread)
 {
 	char text[1024];
@@ -203,7 +210,7 @@ static enum scheduler_level poll_thread(struct scheduler *scheduler,
 		return SCHEDULER_IDLE;
 	/* The state costs several times as much to read, and it matters only if a sample is due. */
 	if (slices && runtime > thread->runtime &&
-	    thread->owed + (s64)(runtime - thread->runtime) < 0 && !may_use_pool(scheduler, thread))
+	    !may_become_due(scheduler, thread, (s64)(runtime - thread->runtime)))
 		thread->stat.state = 'R';
 	else if (!read_stat(thread))
 		return SCHEDULER_IDLE;
