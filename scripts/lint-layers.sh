@@ -37,7 +37,8 @@ find uapi lib arch kernel tools -name '*.[ch]' -print0 | sort -z | xargs -0 awk 
 	}
 	own && /^[ \t]*#[ \t]*include[ \t]*("|<(arch|kernel|lib|selftests|tools)\/)/ {
 		split($0, words, /["<>]/)
-		if (words[2] ~ /\.\./ || !index(below[own], " " layer_of(words[2]) " "))
+		other = words[2] ~ /\.\./ ? "" : layer_of(words[2])
+		if (!other || !index(below[own], " " other " "))
 			complain(own " may not include " words[2] "; see scripts/layers")
 	}
-	END { exit status }' "$layers"
+	END { exit status }' "$layers" || exit 1
