@@ -8,7 +8,7 @@
 # known_figures COMPILER OPTION...: with 2,000 stacks, each tolerance is over five standard deviations.
 known_figures() {
 	"$@" -g -o known "$KNOWN"
-	decide record_enough perf.data 2000 ./known
+	record_enough perf.data 2000 ./known
 	KNOWN=$KNOWN with_views <<-'END'
 		import os
 		loops, bias, functions = view('loops'), view('bias'), view('functions')
@@ -57,7 +57,7 @@ known_with_clang() { known_figures clang-19 -O2 -fno-unroll-loops; }
 a_stripped_program_has_functions_too() {
 	gcc -O2 -o known "$KNOWN"
 	strip -o stripped known
-	decide record_enough perf.data 200 ./stripped
+	record_enough perf.data 200 ./stripped
 	with_views <<-'END'
 		at = {name: hex(address) for name, address in symbols('known').items()}
 		near(only(rows_of(view('loops'), at['hundred']))['trips'], 100, 1)
