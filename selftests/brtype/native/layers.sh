@@ -56,7 +56,7 @@ the_manual_has_every_layer() {
 	local layer
 
 	sed -n '/^## The layers/,/^## Choices/p' "$TOP/Documentation/internals/architecture.md" >section
-	sed -n '/^```/,/^```/p' section >picture
+	awk '/^```/ { inside = !inside } inside' section >picture
 	grep -Po '^[a-z][^ ]*' "$TOP/scripts/layers" >layers
 	while read -r layer; do
 		expect_match "(^| )${layer##*/}/?( |$)" picture
