@@ -92,11 +92,11 @@ sigterm_ends_the_check() {
 	end_jobs_on_exit
 	for _ in 1 2 3 4 5; do
 		rm -f started
-		brtype-check --verify --depth 2680 -- sh -c ': >started; exec stepped plain' >stdout &
+		setsid brtype-check --verify --depth 2680 -- sh -c ': >started; exec stepped plain' >stdout &
 		checker=$!
 		await test -e started
 		sleep 0.2
-		kill -TERM $checker
+		kill -TERM -- -$checker
 		await grep -q 'the command was killed by signal 15' stdout
 		wait $checker || [ $? = 4 ]
 	done
