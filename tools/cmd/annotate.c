@@ -9,7 +9,6 @@
 
 enum {
 	OPTION_NO_SOURCE = OPTION_OWN,
-	OPTION_OBJDUMP,
 };
 
 static const char usage[] =
@@ -22,13 +21,11 @@ static const char usage[] =
 	"  -s, --symbol SYMBOL      the same as the argument\n"
 	"      --top N              functions in the text: default 20, 0 for all\n"
 	"  -e, --event NAME         whose samples count; default the event with the most\n"
-	"      --no-source          leave out source lines\n"
-	"      --objdump PATH       the GNU objdump that gives the instructions' text\n";
+	"      --no-source          leave out source lines\n" OBJDUMP_HELP;
 
 struct request {
 	const char *symbol;
 	const char *event;
-	const char *objdump;
 	bool with_source;
 	struct common_options common;
 };
@@ -41,8 +38,6 @@ static int take_option(void *own, int option)
 		request->event = optarg;
 	else if (option == 's')
 		request->symbol = optarg;
-	else if (option == OPTION_OBJDUMP)
-		request->objdump = optarg;
 	else
 		request->with_source = false;
 	return 0;
@@ -157,7 +152,7 @@ static int run(const struct request *request)
 	event = choose_event(&profile, request->event);
 	if (event) {
 		flow__init(&flow, &profile, event);
-		catalog__init(&catalog, &flow, request->common.binaries, request->objdump);
+		catalog__init(&catalog, &flow, request->common.binaries, request->common.objdump);
 		done = annotate(request, &catalog);
 		catalog__exit(&catalog);
 		flow__exit(&flow);
@@ -173,11 +168,10 @@ int cmd_annotate(int argc, char **argv)
 		{ "event", required_argument, NULL, 'e' },
 		{ "symbol", required_argument, NULL, 's' },
 		{ "no-source", no_argument, NULL, OPTION_NO_SOURCE },
-		{ "objdump", required_argument, NULL, OPTION_OBJDUMP },
 		{},
 	};
 	static const struct command_line line = { usage, ":hi:d:e:s:", options, take_option, 1 };
-	struct request request = { .objdump = DEFAULT_OBJDUMP, .with_source = true };
+	struct request request = { .with_source = true };
 	int status = command_line__parse(&line, argc, argv, &request.common, &request);
 
 	if (status == COMMAND_GO_ON) {

@@ -15,7 +15,7 @@ static const char usage[] =
 	"Show what has changed between two recordings by more than noise: the shares of\n"
 	"functions, taken shares, trip counts and the mix of types. The two may be of\n"
 	"different builds.\n"
-	"\n" PATH_HELP DSOS_HELP SYMBOLS_HELP TOP_HELP JSON_HELP HTML_HELP;
+	"\n" PATH_HELP DSOS_HELP SYMBOLS_HELP TOP_HELP JSON_HELP HTML_HELP OBJDUMP_HELP;
 
 static const char *const side_names[NR_SIDES] = { "before", "after" };
 
@@ -55,13 +55,14 @@ static bool write_page(const struct diff *diff, char *const *paths, struct flow 
 		       const struct common_options *common)
 {
 	char *title = xasprintf("from %s to %s", basename(paths[BEFORE]), basename(paths[AFTER]));
+	struct report_options options = common_options__for_views(common, PAGE_ROWS);
 	struct catalog catalog;
 	struct page page;
 	enum side side;
 	bool written;
 
-	catalog__init(&catalog, &flows[AFTER], common->binaries, DEFAULT_OBJDUMP);
-	page__init(&page, &catalog, common->percent_type, title, NULL, &diff->caveats);
+	catalog__init(&catalog, &flows[AFTER], common->binaries, common->objdump);
+	page__init(&page, &catalog, &options, title, NULL, &diff->caveats);
 	for (side = BEFORE; side < NR_SIDES; side++)
 		page__add_recording(&page, paths[side], &flows[side]);
 	array__for_each(table, &diff->tables)
@@ -134,6 +135,7 @@ int cmd_diff(int argc, char **argv)
 		{ "top", required_argument, NULL, OPTION_TOP },
 		{ "json", no_argument, NULL, OPTION_JSON },
 		{ "html", required_argument, NULL, OPTION_HTML },
+		{ "objdump", required_argument, NULL, OPTION_OBJDUMP },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};

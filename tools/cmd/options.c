@@ -58,6 +58,9 @@ static int take_option(const struct command_line *line, char **argv, int option,
 	case OPTION_HTML:
 		common->html = optarg;
 		return 0;
+	case OPTION_OBJDUMP:
+		common->objdump = optarg;
+		return 0;
 	case OPTION_SYMFS:
 		common->paths.symfs = optarg;
 		return 0;

@@ -17,6 +17,7 @@ enum {
 	OPTION_TOP,
 	OPTION_JSON,
 	OPTION_HTML,
+	OPTION_OBJDUMP,
 	OPTION_OWN, /* the first that a command may use */
 };
 
@@ -36,6 +37,7 @@ enum {
 	{ "percent-type", required_argument, NULL, OPTION_PERCENT_TYPE },	\
 	{ "top", required_argument, NULL, OPTION_TOP },				\
 	{ "json", no_argument, NULL, OPTION_JSON },				\
+	{ "objdump", required_argument, NULL, OPTION_OBJDUMP },			\
 	{ "stdio", no_argument, NULL, OPTION_STDIO }
 /* clang-format on */
 
@@ -46,7 +48,9 @@ enum {
 #define SYMBOLS_HELP "  -S, --symbols LIST       only these functions\n"
 #define TOP_HELP     "      --top N              rows in a table: default 20, 0 for all\n"
 #define JSON_HELP    "      --json               one JSON object in place of the text\n"
-#define HTML_HELP    "      --html FILE          write a web page that needs no other file\n"
+#define OBJDUMP_HELP \
+	"      --objdump PATH       the GNU objdump that gives the instructions' text\n"
+#define HTML_HELP "      --html FILE          write a web page that needs no other file\n"
 
 #define VIEW_HELP                                                                               \
 	"  -i, --input FILE         default perf.data, - for a pipe; several merge\n" PATH_HELP \
@@ -65,6 +69,7 @@ struct common_options {
 	bool stdio;
 	bool json;
 	const char *html;
+	const char *objdump;
 };
 
 /**

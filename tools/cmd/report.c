@@ -24,7 +24,8 @@ static const char usage[] =
 	"                           bias       which way conditional branches go\n"
 	"                           calls      callers and callees\n" VIEW_HELP SYMBOLS_HELP
 	"      --type LIST          only these types, such as COND,IND_CALL\n" TOP_HELP JSON_HELP
-		HTML_HELP "      --tui                browse all views on the terminal\n";
+		HTML_HELP OBJDUMP_HELP
+	"      --tui                browse all views on the terminal\n";
 
 struct request {
 	struct common_options common;
@@ -147,7 +148,7 @@ static bool write_page(const struct request *request, struct catalog *catalog)
 	struct page page;
 	size_t i;
 
-	page__init(&page, catalog, common->percent_type, name,
+	page__init(&page, catalog, &options, name,
 		   request->view_given ? views[request->view].name : NULL, &caveats);
 	page__add_recording(&page, name, catalog->flow);
 	for (i = 0; i < NR_VIEWS; i++) {
@@ -168,7 +169,7 @@ static bool show_code(const struct request *request, struct flow *flow)
 	struct catalog catalog;
 	bool done;
 
-	catalog__init(&catalog, flow, request->common.binaries, DEFAULT_OBJDUMP);
+	catalog__init(&catalog, flow, request->common.binaries, request->common.objdump);
 	done = request->common.html ? write_page(request, &catalog) :
 				      terminal__browse(&catalog, &start);
 	catalog__exit(&catalog);

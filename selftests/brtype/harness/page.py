@@ -45,8 +45,17 @@ class Page:
         raise AssertionError(f'Tab does not reach {text}')
 
     def wait_for(self, tab):
-        WebDriverWait(self.driver, int(os.environ.get('PATIENCE', 60)), 0.02).until(
-            lambda _: self.texts('[aria-current]') == [tab])
+        self.until(lambda: self.texts('[aria-current]') == [tab])
+
+    def until(self, condition):
+        WebDriverWait(self.driver, int(os.environ.get('PATIENCE', 60)), 0.02).until(lambda _: condition())
+
+    def box(self, selector):
+        return self.value('document.querySelector(arguments[0]).getBoundingClientRect().toJSON()', selector)
+
+    def click(self, selector, text=''):
+        self.value('''[...document.querySelectorAll(arguments[0])].find(
+            e => e.textContent.includes(arguments[1])).click()''', selector, text)
 
     def show(self, tab):
         self.value('location.hash = arguments[0]', tab.lower())

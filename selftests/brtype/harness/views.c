@@ -4,6 +4,16 @@
 #include "tools/views/html/flame.h"
 #include "tools/views/view.h"
 
+/* The rest of the page would run objdump and dot. */
+static void add_flame(json_object *root, struct flow *flow, const struct report_options *options)
+{
+	struct catalog catalog = { flow };
+	struct page page = { &catalog, *options, .names = { json__add_array(root, "names") } };
+
+	page__add_flame(&page, json__add_array(root, "flame"));
+	names__exit(&page.names);
+}
+
 void print_all_views(const struct profile *profile, const struct report_options *options)
 {
 	json_object *root = json__begin();
@@ -27,7 +37,7 @@ void print_all_views(const struct profile *profile, const struct report_options 
 		tables__add_json(&tables, root);
 		tables__exit(&tables);
 	}
-	page__add_flame(json__add_array(root, "flame"), &flows[AFTER], options->percent_type);
+	add_flame(root, &flows[AFTER], options);
 	json__print(root);
 	for (i = 0; i < NR_SIDES; i++)
 		flow__exit(&flows[i]);

@@ -220,9 +220,10 @@ the_page_and_the_export_have_one_tree() {
 	brtype report --html page.html 2>stderr
 	python3 - >paths <<-'END'
 		import json, re
-		frames = json.loads(re.search(r'json">(.*?)</script>', open('page.html').read(), re.S)[1])['flame']
+		page = json.loads(re.search(r'json">(.*?)</script>', open('page.html').read(), re.S)[1])
 		paths, own = [''], [0]
-		for caller, name, _, _, samples, *_ in frames:
+		for caller, name, _, _, samples, *_ in page['flame']:
+		    name = name if isinstance(name, str) else page['functions'][name[1]][0]
 		    paths.append(f'{paths[caller]};{name}')
 		    own.append(samples)
 		    own[caller] -= samples

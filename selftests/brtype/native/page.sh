@@ -17,7 +17,7 @@ $(sed 's/^/    /')" || fail "the page is wrong"
 
 it_works_by_keyboard() {
 	gcc -O2 -fno-unroll-loops -g -fno-omit-frame-pointer -o known "$KNOWN"
-	RECORD_OPTIONS=-g decide record_enough perf.data 500 ./known
+	RECORD_OPTIONS=-g record_enough perf.data 500 ./known
 	expect_status 0 brtype report --html page.html
 	expect_empty output "$(cat stdout)"
 	in_browser <<-'END'
@@ -140,8 +140,201 @@ hostile_names_stay_text() {
 		        page.open(f'{path}#code/{index}')
 		        assert page.texts('.node') and page.texts('img, #in, [onerror]') == []
 		    page.open(path + '#code/__proto__/<b id=in>')
-		    assert page.texts('.node') and page.value("performance.getEntriesByType('resource').length") == 0
+		    assert page.texts('.absence') and page.value("performance.getEntriesByType('resource').length") == 0
 	END
+}
+
+# Three instantiations whose names differ only in the middle, two overloads, and 300 colder functions
+write_cxx_recording() {
+	needs_x86
+	cat >long.cc <<-'END'
+		#include <map>
+		#include <string>
+		#include <utility>
+		#include <vector>
+		#define KEPT __attribute__((noipa))
+		using Wide = std::map<std::string, std::vector<std::string>>;
+		volatile int sink;
+		struct Apple {};
+		struct Pear {};
+		struct Plum {};
+		template <class A, class Fruit, class B> struct Basket {
+			KEPT void weigh() { do sink = 1; while (sink); }
+		};
+		template struct Basket<Wide, std::vector<Apple>, Wide>;
+		template struct Basket<Wide, std::vector<Pear>, Wide>;
+		template struct Basket<Wide, std::vector<Plum>, Wide>;
+		KEPT void peel(Wide &, int) { do sink = 2; while (sink); }
+		KEPT void peel(Wide &, double) { do sink = 3; while (sink); }
+		template <int N> KEPT void cold() { do sink = N; while (sink); }
+		template <int... N> void all(std::integer_sequence<int, N...>) { (cold<N>(), ...); }
+		int main() { all(std::make_integer_sequence<int, 300>()); }
+	END
+	g++ -std=c++17 -O0 -no-pie -Wl,--build-id long.cc -o long
+	with_views <<-'END'
+		import re
+		loops = re.findall(r'^\w+ <(\w+)>:\n(?:.+\n)*? *(\w+):\tjne +(\w+) ', output('objdump', '-d', '--no-show-raw-insn', 'long'), re.M)
+		rec = Recording()
+		rec.events[0].update(fields=USUAL | CALLCHAIN)
+		rec.map_elf('long', 0)
+		for name, jump, target in loops:
+		    if re.search('weigh|peel|cold', name):
+		        cut(rec, [entry(int(jump, 16), int(target, 16))] * 100, range(1 if 'cold' in name else 60), 16)
+		caller = symbols('long')['main'] + 9
+		for sample in rec.samples:
+		    sample['chain'] = [2**64 - 512, sample['ip'], caller]
+		rec.save('perf.data')
+	END
+	brtype report --html page.html 2>/dev/null
+}
+
+long_names_can_be_told_apart() {
+	write_cxx_recording
+	in_browser <<-'END'
+		labels = [f'Basket<\u2026, std::vector<{fruit}, \u2026>, \u2026>::weigh' for fruit in ('Apple', 'Pear', 'Plum')]
+		labels += ['peel(\u2026, double)', 'peel(\u2026, int)']
+		page.open('page.html#functions')
+		assert sorted(page.texts('td.name')[:5]) == labels, page.texts('td.name')[:5]
+		page.show('Flame')
+		assert set(labels) <= set(page.texts('.frame'))
+		page.show('Loops')
+		cells = page.texts('td.name')
+		assert all(any(re.fullmatch(re.escape(label) + r'\+0x\w+', cell) for cell in cells) for label in labels), cells
+		assert page.value("[...document.querySelectorAll('td.name, td.name a')].every(e => e.scrollWidth <= e.clientWidth)")
+
+		# This is in no label, and far from both ends of the name.
+		page.keys('/', 'std::allocator<pear>')
+		assert {text.split('+')[0] for text in page.texts('td.name')} == {labels[1]}
+		page.tab_to('Basket')
+		page.keys(Keys.ENTER)
+		page.wait_for('Code')
+		whole = [line[19:] for line in output('nm', '-C', 'long').splitlines() if 'Pear' in line and 'weigh' in line]
+		assert len(whole[0]) > 1000 and page.texts('h2.function') == [whole[0] + ' in long']
+		assert any(re.search(r'jne \w+ <\+0x\w+>$', text) for text in page.texts('.listing span'))
+		assert 'taken' in page.texts('.note')[0] and page.box('.note')['right'] < page.box('.listing')['right']
+
+		long = 'a_name_that_is_too_long_to_stay_in_a_label'
+		expected = {
+		    'S<@>::operator<': 'S<_>::operator<', 'S<@>::operator->': 'S<_>::operator->',
+		    'operator<< <@>': 'operator<< <_>', 'S<@>::operator>>': 'S<_>::operator>>',
+		    'f(@)::{lambda(int)#1}::operator()': 'f(_)::{lambda(_)#1}::operator()',
+		    '(anonymous namespace)::S<((@)>(2)), (1)<(2)>::f': '(anonymous namespace)::S<_>::f', 'g<void (@)>(int)': 'g<_>(_)',
+		    '<Vec<@> as Drop>::drop': '<Vec<_> as Drop>::drop', 'call::<fn() -> @>': 'call::<_>',
+		    'main.(*@).Run': 'main.(*@).Run', '@<<': '@<<', 'T<@>::f': 'T<_>::f', 'T<@, int>::f': 'T<_, int>::f'}
+		expected = {name.replace('@', long): label.replace('_', '\u2026').replace('@', long) for name, label in expected.items()}
+		got = dict(page.value('[...labelsOf(arguments[0])]', list(expected)))
+		assert got == expected, got
+	END
+}
+
+back_returns_to_what_was_shown() {
+	write_cxx_recording
+	in_browser <<-'END'
+		page.open('page.html#functions')
+		page.keys('/', 'cold')
+		page.click('th button', 'Function')
+		page.click('button', 'Show more')
+		page.value("document.querySelectorAll('td.name a')[150].focus()")
+		look = lambda: (page.value("document.querySelector('input').value"), page.texts('[aria-sort]'), page.texts('tbody tr'),
+		                page.value('scrollY'), page.focused())
+		before = look()
+		assert len(before[2]) > 200 and before[3] > 1000
+		page.keys(Keys.ENTER)
+		page.wait_for('Code')
+		assert page.value('scrollY') == 0
+		page.driver.back()
+		page.wait_for('Functions')
+		assert look() == before
+
+		page.show('Flame')
+		page.tab_to('all')
+		page.keys(Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.ENTER)
+		before = page.texts('.frame')
+		assert len(before) == 3
+		page.keys(Keys.TAB)
+		assert page.focused() == 'Show its code'
+		page.keys(Keys.ENTER)
+		page.wait_for('Code')
+		assert before[2] in page.texts('option:checked')[0]
+
+		entries = page.value('history.length')
+		page.value("document.querySelector('select').focus()")
+		for _ in range(3):
+		    heading = page.texts('h2.function')
+		    page.keys(Keys.DOWN)
+		    page.until(lambda: page.texts('h2.function') != heading)
+		assert page.value('history.length') == entries
+		page.driver.back()
+		page.wait_for('Flame')
+		assert page.texts('.frame') == before
+
+		page.click('button', 'Dark')
+		page.driver.refresh()
+		assert page.texts('header button') == ['Light'] and page.value('document.documentElement.className') == 'dark'
+	END
+}
+
+code_that_is_left_out_is_explained() {
+	write_cxx_recording
+	brtype report --html chosen.html -S peel 2>/dev/null
+	in_browser <<-'END'
+		page.open('page.html#functions')
+		page.click('button', 'Show more')
+		name = page.texts('a.absent')[0]
+		page.click('a.absent')
+		page.wait_for('Code')
+		assert name in page.texts('h2.function')[0] and not page.texts('.node')
+		assert '40 hottest' in page.texts('.absence')[0] and 'brtype annotate' in page.texts('.absence')[0]
+		page.open('page.html#code/99999')
+		assert 'no function with the number 99999' in page.texts('.absence')[0] and not page.texts('.node, h2.function')
+
+		page.open('chosen.html#code')
+		assert [text.split()[1] for text in page.texts('option')] == ['peel(\u2026,'] * 2, page.texts('option')
+	END
+}
+
+# A switch with many cases makes a graph that is wider than its pane.
+a_large_graph_opens_readable() {
+	local i
+
+	{
+		echo 'volatile int sink; int main(void) { for (unsigned i = 0;; i++) switch (i % 20) {'
+		for i in {0..19}; do
+			echo "case $i: if (i & 32) sink = $i; if (i & 64) sink ^= $i; break;"
+		done
+		echo '} }'
+	} >cases.c
+	gcc -O1 cases.c -o cases
+	record_enough perf.data 50 ./cases
+	brtype report --html page.html 2>/dev/null
+	in_browser <<-'END'
+		page.open('page.html#code')
+		pane, graph, block = page.box('.pane'), page.box('svg'), page.box('.node.chosen')
+		assert graph['width'] > pane['width']
+		assert page.value("(e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a)(document.querySelector('.node text'))") >= 11.9
+		# The block is in the middle, unless that would show what is outside the graph.
+		for low, high in ('left', 'right'), ('top', 'bottom'):
+		    assert pane[low] <= block[low] and block[high] <= pane[high]
+		    offset = (block[low] + block[high] - pane[low] - pane[high]) / 2
+		    assert abs(offset) < 20 or (graph[low] > pane[low] - 2 if offset < 0 else graph[high] < pane[high] + 2), (pane, graph, block)
+	END
+}
+
+the_advice_for_a_missing_objdump_works() {
+	local command objdump brtype
+
+	objdump=$(command -v objdump)
+	mkdir bin
+	ln -s "$(command -v dot)" bin
+	cp "$X86/odds.data" perf.data
+	for command in 'report -i' 'diff perf.data'; do
+		read -ra brtype <<<"brtype $command perf.data --html page.html"
+		PATH=$BUILD:$PWD/bin "${brtype[@]}" --symfs "$X86" 2>stderr
+		expect_match 'with --objdump' stderr
+		expect_no_match '"lines":' page.html
+		PATH=$BUILD:$PWD/bin "${brtype[@]}" --symfs "$X86" --objdump "$objdump" 2>stderr
+		expect_match '"lines":\[\[' page.html
+	done
 }
 
 a_missing_program_leaves_out_its_part() {
@@ -175,5 +368,6 @@ no_file_is_lost() {
 	cmp stdout page.html
 }
 
-ktap_run it_works_by_keyboard hostile_names_stay_text a_missing_program_leaves_out_its_part \
-	no_file_is_lost
+ktap_run it_works_by_keyboard hostile_names_stay_text long_names_can_be_told_apart \
+	back_returns_to_what_was_shown code_that_is_left_out_is_explained a_large_graph_opens_readable \
+	the_advice_for_a_missing_objdump_works a_missing_program_leaves_out_its_part no_file_is_lost

@@ -84,7 +84,7 @@ void catalog__init(struct catalog *catalog, struct flow *flow, const char *selec
 {
 	*catalog = (struct catalog){ .flow = flow,
 				     .selection = selection,
-				     .objdump = objdump,
+				     .objdump = objdump ?: "objdump",
 				     .source_text.root = flow->profile->binaries.dirs.root,
 				     .edges = profile__edges(flow->profile) };
 	list_functions(catalog);

@@ -6,8 +6,6 @@
 #include "tools/analysis/flow/flow.h"
 #include "tools/views/annotate/source_text.h"
 
-#define DEFAULT_OBJDUMP "objdump"
-
 /**
  * struct catalog - what there is to annotate
  * @flow: the counts. It has an event.
@@ -29,6 +27,7 @@ struct catalog {
 /* @name may be NULL for the event with the most samples. Return NULL after a message. */
 const struct profile_event *choose_event(const struct profile *profile, const char *name);
 
+/* @objdump may be NULL for the usual one. */
 void catalog__init(struct catalog *catalog, struct flow *flow, const char *selection,
 		   const char *objdump);
 void catalog__exit(struct catalog *catalog);

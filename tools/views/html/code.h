@@ -3,11 +3,9 @@
 #ifndef BRTYPE_TOOLS_VIEWS_HTML_CODE_H
 #define BRTYPE_TOOLS_VIEWS_HTML_CODE_H
 
-#include "tools/base/json.h"
-#include "tools/views/annotate/catalog.h"
+#include "tools/views/html/page.h"
 
-/* @functions all have symbols, and come in the order in which they deserve room. */
-void page__add_code(json_object *array, struct catalog *catalog, struct function *const *functions,
-		    size_t nr, struct percent_type type);
+/* The wanted functions all have symbols, and come in the order in which they deserve room. */
+void page__add_code(struct page *page, json_object *array);
 
 #endif /* BRTYPE_TOOLS_VIEWS_HTML_CODE_H */

@@ -15,6 +15,7 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 EMBED(page_style, "tools/views/html/page.css");
+EMBED(page_names, "tools/views/html/names.js");
 EMBED(page_tables, "tools/views/html/tables.js");
 EMBED(page_code, "tools/views/html/code.js");
 EMBED(page_flame, "tools/views/html/flame.js");
@@ -60,8 +61,8 @@ static void print_page(FILE *file, const char *json)
 			fputs("\\u003c", file);
 		else
 			putc_unlocked(*json, file);
-	fprintf(file, "</script>\n<script>\n'use strict';\n%s%s%s%s</script>\n</html>\n",
-		page_tables, page_code, page_flame, page_script);
+	fprintf(file, "</script>\n<script>\n'use strict';\n%s%s%s%s%s</script>\n</html>\n",
+		page_names, page_tables, page_code, page_flame, page_script);
 }
 
 bool page_file__write(const char *path, const char *json)

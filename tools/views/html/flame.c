@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/analysis/flow/shares.h"
 #include "tools/views/html/flame.h"
-#include "tools/views/html/names.h"
 
 #define MIN_SHARE  0.0002
 #define MAX_FRAMES 8000
@@ -45,8 +44,10 @@ static size_t count_wider(const struct tally *tree, const struct flow *flow,
 	return nr;
 }
 
-void page__add_flame(json_object *frames, struct flow *flow, struct percent_type type)
+void page__add_flame(struct page *page, json_object *frames)
 {
+	struct percent_type type = page->options.percent_type;
+	struct flow *flow = page->catalog->flow;
 	struct tally tree = merge_frames(flow).nodes;
 	u32 *positions = xcalloc(tree.items.nr + 1, sizeof(*positions)), nr = 0;
 	double least = MIN_SHARE;
@@ -63,11 +64,10 @@ void page__add_flame(json_object *frames, struct flow *flow, struct percent_type
 		positions[frame - tree.items.at + 1] = ++nr;
 		array = json__add_array(frames, NULL);
 		json__add_count(array, NULL, positions[frame->key.variant]);
-		json__add_name(array, NULL, function__name(function));
+		page__add_function(page, array, function);
 		json__add_name(array, NULL, binary__name(function->place.binary));
 		json__add_number(array, NULL, share, 6);
 		json__add_count(array, NULL, frame->weight.hits);
-		json__add_count(array, NULL, function->index);
 	}
 	free(positions);
 	tally__exit(&tree);

@@ -3,13 +3,12 @@
 #ifndef BRTYPE_TOOLS_VIEWS_HTML_FLAME_H
 #define BRTYPE_TOOLS_VIEWS_HTML_FLAME_H
 
-#include "tools/analysis/flow/flow.h"
-#include "tools/base/json.h"
+#include "tools/views/html/page.h"
 
 /*
  * Add each frame that is wide enough to see, after its caller, as the caller's
- * position from 1, a name, a binary, a share, the samples and the function's index.
+ * position from 1, a name, a binary, a share and the samples.
  */
-void page__add_flame(json_object *frames, struct flow *flow, struct percent_type type);
+void page__add_flame(struct page *page, json_object *frames);
 
 #endif /* BRTYPE_TOOLS_VIEWS_HTML_FLAME_H */

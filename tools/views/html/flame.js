@@ -4,37 +4,50 @@
 const FRAME_HEIGHT = 20;
 const MIN_FRAME_WIDTH = 0.001;
 
-function flameTree() {
-	const frames = [{ name: 'all', binary: '', share: 1, depth: 0, children: [] }];
+function buildFlameTree() {
+	const frames = [{ text: 'all', binary: '', share: 1, depth: 0, children: [] }];
 
-	for (const [caller, name, binary, share, samples, index] of data.flame) {
+	for (const [caller, text, binary, share, samples] of data.flame) {
 		const parent = frames[caller];
 
-		frames.push({ name, binary, share, samples, index, parent, depth: parent.depth + 1, children: [] });
+		frames.push({ text, binary, share, samples, parent, depth: parent.depth + 1, children: [] });
 		parent.children.push(frames.at(-1));
 	}
 	frames.forEach(frame => frame.children.sort((a, b) => b.share - a.share));
 	return frames[0];
 }
 
+const flameRoot = buildFlameTree();
+
 function hue(text) {
 	return [...text].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 7) % 50;
 }
 
-function drawFlame() {
-	const root = flameTree(), area = html('div', { class: 'flame', role: 'group', 'aria-label': 'Flame graph' });
+function drawFlame(state) {
+	const root = flameRoot, area = html('div', { class: 'flame', role: 'group', 'aria-label': 'Flame graph' });
 	const status = html('p', { class: 'status', 'aria-live': 'polite' });
 	const buttons = new Map();
-	let widest = root, wanted = '';
+	let widest = state.widest ?? root;
 
-	const matches = frame => wanted && frame !== root && frame.name.toLowerCase().includes(wanted);
+	const matches = frame => state.wanted && frame !== root && textMatches(frame.text, state.wanted);
 	const matched = frame => (matches(frame) ? frame.share : frame.children.reduce((sum, child) => sum + matched(child), 0));
 	const describe = frame => (frame === root ? 'All samples' :
-		`${frame.name} (${frame.binary}): ${percent(frame.share)} of all, in ${count(frame.samples)} samples`);
+		`${wholeText(frame.text)} (${frame.binary}): ${percent(frame.share)} of all, in ${count(frame.samples)} samples`);
 
 	function tell(frame) {
-		status.replaceChildren(describe(frame), ' ',
-			codeByIndex.has(frame.index) ? html('a', { href: `#code/${frame.index}` }, 'Show its code') : '');
+		status.replaceChildren(mentioned(frame.text) ? codeLink(mentioned(frame.text), 'Show its code') : '', ' ', describe(frame));
+	}
+
+	function tellMatches() {
+		status.textContent = state.wanted ? `${percent(matched(root))} of all samples are in or under a match` : describe(root);
+	}
+
+	// Tab stops at one frame only, so that the next Tab reaches its link.
+	function visit(frame) {
+		area.querySelector('[tabindex="0"]').tabIndex = -1;
+		buttons.get(frame).tabIndex = 0;
+		state.visited = frame;
+		tell(frame);
 	}
 
 	function step(frame, event) {
@@ -49,10 +62,12 @@ function drawFlame() {
 		}
 	}
 
+	// A name with a scope loses its start and not its method, as it would in text from right to left.
 	function place(frame, left, width) {
-		buttons.set(frame, html('button', { class: matches(frame) ? 'frame found' : 'frame', title: describe(frame), tabindex: frame === widest ? 0 : -1,
-			style: `left: ${100 * left}%; width: ${100 * width}%; top: ${frame.depth * FRAME_HEIGHT}px; --hue: ${hue(frame.name)}`,
-			click: () => zoom(frame), focus: () => tell(frame), keydown: event => step(frame, event) }, frame.name));
+		buttons.set(frame, html('button', { class: matches(frame) ? 'frame found' : 'frame', dir: briefText(frame.text).includes('::') ? 'rtl' : null,
+			title: describe(frame), tabindex: frame === widest ? 0 : -1,
+			style: `left: ${100 * left}%; width: ${100 * width}%; top: ${frame.depth * FRAME_HEIGHT}px; --hue: ${hue(briefText(frame.text))}`,
+			click: () => zoom(frame), focus: () => visit(frame), keydown: event => step(frame, event) }, html('bdi', { dir: 'ltr' }, briefText(frame.text))));
 	}
 
 	function placeAll(frame, left) {
@@ -73,21 +88,24 @@ function drawFlame() {
 	}
 
 	function zoom(frame) {
-		widest = frame;
+		widest = state.widest = frame;
 		update();
 		buttons.get(frame).focus();
 	}
 
 	update();
-	tell(root);
+	if (buttons.has(state.visited))
+		visit(state.visited);
+	else
+		tellMatches();
 	return [
-		searchBox('Highlight', text => {
-			wanted = text;
+		searchBox('Highlight', state, () => {
+			state.visited = null;
 			update();
-			status.textContent = text ? `${percent(matched(root))} of all samples are in or under a match` : describe(root);
+			tellMatches();
 		}),
-		status,
 		area,
-		html('p', { class: 'legend' }, 'A width is a share of the samples, with callees. Click or press Enter to zoom, use the arrow keys to move, and Esc to see all. Code without frame pointers hides its callers.'),
+		status,
+		html('p', { class: 'legend' }, 'A width is a share of the samples, with callees. Click or press Enter to zoom, use the arrow keys to move, Tab to reach a frame\'s code, and Esc to see all. Code without frame pointers hides its callers.'),
 	];
 }

@@ -10,9 +10,13 @@
 #define MAX_NODES 60
 #define MAX_LINKS 90
 
-/* In dot's inches. code.js has the same size in pixels. */
-#define PIXELS_PER_INCH 72
-#define NODE_SIZE	"width=2.5, height=0.64"
+#define PIXELS_PER_INCH 72.0
+
+/* In pixels. A node has two lines of text, or three if one of them is source. */
+#define NODE_WIDTH	   156
+#define NODE_HEIGHT	   34
+#define SOURCE_NODE_WIDTH  192
+#define SOURCE_NODE_HEIGHT 48
 
 struct node {
 	const struct block *block;
@@ -33,6 +37,7 @@ struct graph {
 	size_t nr_blocks;
 	size_t nr_arcs;
 	double width, height;
+	unsigned int node_width, node_height;
 };
 
 static int compare_places(const void *left, const void *right)
@@ -68,6 +73,18 @@ static void choose_nodes(struct graph *graph, const struct flow *flow,
 	array__sort(&graph->nodes, compare_places);
 }
 
+static void size_nodes(struct graph *graph)
+{
+	bool has_source = false;
+	const char *file;
+	int line;
+
+	array__for_each(node, &graph->nodes)
+		has_source |= place__line(block__branch(node->block), &file, &line);
+	graph->node_width = has_source ? SOURCE_NODE_WIDTH : NODE_WIDTH;
+	graph->node_height = has_source ? SOURCE_NODE_HEIGHT : NODE_HEIGHT;
+}
+
 static void choose_links(struct graph *graph, const struct flow *flow)
 {
 	array__for_each(from, &graph->nodes) {
@@ -100,10 +117,11 @@ static char *describe(const struct graph *graph, size_t *size)
 
 	if (!file)
 		out_of_memory();
-	fputs("digraph { graph [nodesep=0.25, ranksep=0.22, nslimit=20, mclimit=0.5];\n"
-	      "node [shape=box, fixedsize=true, label=\"\", " NODE_SIZE "];\n"
-	      "edge [arrowhead=none, fontsize=11];\n",
-	      file);
+	fprintf(file,
+		"digraph { graph [nodesep=0.15, ranksep=0.22, nslimit=20, mclimit=0.5];\n"
+		"node [shape=box, fixedsize=true, label=\"\", width=%f, height=%f];\n"
+		"edge [arrowhead=none, fontsize=12];\n",
+		graph->node_width / PIXELS_PER_INCH, graph->node_height / PIXELS_PER_INCH);
 	for (i = 0; i < graph->nodes.nr; i++)
 		fprintf(file, "%zu;\n", i);
 	array__for_each(link, &graph->links)
@@ -204,8 +222,11 @@ static void add_link(json_object *object, const struct graph *graph, const struc
 static void add_graph(json_object *object, const struct graph *graph)
 {
 	json_object *nodes = json__add_array(object, "nodes"),
-		    *links = json__add_array(object, "links");
+		    *links = json__add_array(object, "links"),
+		    *node_size = json__add_array(object, "nodeSize");
 
+	json__add_count(node_size, NULL, graph->node_width);
+	json__add_count(node_size, NULL, graph->node_height);
 	json__add_count(object, "blocks", graph->nr_blocks);
 	json__add_count(object, "arcs", graph->nr_arcs);
 	add_point(json__add_array(object, "size"), graph, graph->width, 0);
@@ -237,6 +258,7 @@ char *page__add_graph(json_object *object, const struct flow *flow, const struct
 	char *problem;
 
 	choose_nodes(&graph, flow, function);
+	size_nodes(&graph);
 	choose_links(&graph, flow);
 	problem = graph.nodes.nr ? lay_out(&graph) : NULL;
 	if (graph.nodes.nr && !problem)

@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/analysis/flow/estimate.h"
-#include "tools/analysis/selection.h"
+#include "tools/base/escape.h"
 #include "tools/base/message.h"
 #include "tools/base/version.h"
 #include "tools/views/html/code.h"
 #include "tools/views/html/file.h"
 #include "tools/views/html/flame.h"
-#include "tools/views/html/names.h"
 #include "tools/views/html/page.h"
+#include "tools/views/site.h"
 
 /* Each function costs a run of objdump and one of dot. */
 #define HOT_FUNCTIONS 40
 #define LINKED_ROWS   5
 
-void page__init(struct page *page, struct catalog *catalog, struct percent_type type,
+void page__init(struct page *page, struct catalog *catalog, const struct report_options *options,
 		const char *title, const char *first, const struct texts *caveats)
 {
 	json_object *root = json__begin(), *list = json__add_array(root, "caveats");
 
-	*page = (struct page){ catalog, type, root, json__add_array(root, "recordings"),
-			       json__add_array(root, "tabs") };
+	*page = (struct page){ catalog,
+			       *options,
+			       root,
+			       json__add_array(root, "recordings"),
+			       json__add_array(root, "tabs"),
+			       { json__add_array(root, "functions") } };
 	json__add_name(root, "title", title);
 	json__add_text(root, "first", first);
 	json__add_text(root, "version", BRTYPE_VERSION);
@@ -40,28 +44,45 @@ void page__add_recording(struct page *page, const char *name, const struct flow 
 	json__add_number(object, "depth", share_of(profile->entries.hits, profile->nr_stacks), 0);
 }
 
-/* A cell is its text and its value; or its text, null, a function's index and an address. */
+void page__add_function(struct page *page, json_object *array, const struct function *function)
+{
+	char *name = escape_text(function__name(function));
+
+	names__add_mention(&page->names, array, name, name, function->place.binary,
+			   function->symbol);
+	free(name);
+}
+
+/* Return NULL if it names no code, or code of the other recording of a diff. */
+static struct function *function_of(struct flow *flow, const struct cell *cell)
+{
+	const struct binaries *binaries = &flow->profile->binaries;
+	const struct binary *binary = cell->place.binary;
+
+	if (!binary || binary->index >= binaries->all.nr ||
+	    binaries->all.at[binary->index] != binary)
+		return NULL;
+	return functions__get(&flow->functions, cell->place);
+}
+
+/* A cell is its text and its value, and if it names code, an address. */
 static void add_cell(struct page *page, json_object *array, const struct cell *cell,
 		     enum cell_format format, bool wants_code)
 {
-	struct flow *flow = page->catalog->flow;
-	const struct binaries *binaries = &flow->profile->binaries;
-	const struct binary *binary = cell->place.binary;
-	char *text = cell__format(cell, format);
-	struct function *function;
+	struct function *function = function_of(page->catalog->flow, cell);
+	char *raw = cell__format(cell, format), *text = escape_text(raw);
+	struct symbol *symbol = NULL;
 
-	json__add_name(array, NULL, text);
+	if (cell->place.binary)
+		symbol = function ? function->symbol : place__symbol(cell->place);
+	names__add_mention(&page->names, array, text, text, cell->place.binary, symbol);
 	json__add_number(array, NULL, cell->value, format == CELL_COUNT ? 0 : 6);
-	free(text);
-	/* A diff also names code of the other recording. */
-	if (!binary || binary->index >= binaries->all.nr ||
-	    binaries->all.at[binary->index] != binary)
-		return;
-	function = functions__get(&flow->functions, cell->place);
-	json__add_count(array, NULL, function->index);
-	json__add_address(array, NULL, place__address(cell->place));
-	if (wants_code)
+	if (cell->place.binary)
+		json__add_address(array, NULL, place__address(cell->place));
+	if (function && wants_code && function__passes(function, &page->options))
 		array__push(&page->wanted, function);
+	free(text);
+	free(raw);
 }
 
 static void add_column(json_object *object, const struct column *column)
@@ -128,18 +149,30 @@ static void choose_functions(struct page *page)
 	array__for_each(function, &catalog->flow->functions.all)
 		if ((*function)->symbol &&
 		    ((*function)->samples.hits || (*function)->instructions) &&
-		    binary__is_selected((*function)->place.binary, catalog->selection))
+		    function__passes(*function, &page->options))
 			array__push(&hot, *function);
-	array__sort_with(&hot, compare_heat, &page->percent_type);
+	array__sort_with(&hot, compare_heat, &page->options.percent_type);
 	for (i = 0; i < hot.nr && i < HOT_FUNCTIONS; i++)
 		array__push(&page->wanted, hot.at[i]);
 	free(hot.at);
 
-	array__sort_with(&page->wanted, compare_heat, &page->percent_type);
+	array__sort_with(&page->wanted, compare_heat, &page->options.percent_type);
 	array__for_each(function, &page->wanted)
 		if ((*function)->symbol && (!nr || *function != page->wanted.at[nr - 1]))
 			page->wanted.at[nr++] = *function;
 	page->wanted.nr = nr;
+}
+
+static void explain_choice(struct page *page)
+{
+	char *text = xasprintf(
+		"To stay small, it has the %d hottest functions%s, and those in the first %d rows of a table.",
+		HOT_FUNCTIONS,
+		page->options.symbols || page->options.binaries ? " that pass -S and -d" : "",
+		LINKED_ROWS);
+
+	json__add_text(page->root, "codeChoice", text);
+	free(text);
 }
 
 bool page__finish(struct page *page, const char *path)
@@ -147,14 +180,14 @@ bool page__finish(struct page *page, const char *path)
 	bool written;
 
 	choose_functions(page);
-	page__add_code(json__add_array(page->root, "code"), page->catalog, page->wanted.at,
-		       page->wanted.nr, page->percent_type);
-	page__add_flame(json__add_array(page->root, "flame"), page->catalog->flow,
-			page->percent_type);
+	explain_choice(page);
+	page__add_code(page, json__add_array(page->root, "code"));
+	page__add_flame(page, json__add_array(page->root, "flame"));
 	written = page_file__write(path, json__compact(page->root));
 	if (written && strcmp(path, "-"))
 		pr_info("wrote %s; open it in a web browser", path);
 	json_object_put(page->root);
+	names__exit(&page->names);
 	free(page->wanted.at);
 	return written;
 }

@@ -7,6 +7,8 @@
 #define BRTYPE_TOOLS_VIEWS_HTML_PAGE_H
 
 #include "tools/views/annotate/catalog.h"
+#include "tools/views/html/names.h"
+#include "tools/views/report/report.h"
 #include "tools/views/table.h"
 
 /* Rows in a table, unless the user says otherwise */
@@ -15,21 +17,25 @@
 /* @wanted are the functions that the first rows of the tables lead to. */
 struct page {
 	struct catalog *catalog;
-	struct percent_type percent_type;
+	struct report_options options;
 	json_object *root;
 	json_object *facts;
 	json_object *tabs;
+	struct names names;
 	ARRAY_OF(struct function *) wanted;
 };
 
 /* @catalog has the code that the page shows. @first is the tab that it opens with, or NULL. */
-void page__init(struct page *page, struct catalog *catalog, struct percent_type type,
+void page__init(struct page *page, struct catalog *catalog, const struct report_options *options,
 		const char *title, const char *first, const struct texts *caveats);
 
 /* A line of the summary: the figures of a recording, under @name */
 void page__add_recording(struct page *page, const char *name, const struct flow *flow);
 
 void page__add_tab(struct page *page, const char *name, const struct table *tables, size_t nr);
+
+/* Add its name to @array, as names__add_mention() does. */
+void page__add_function(struct page *page, json_object *array, const struct function *function);
 
 /* Add the code and the flame graph, and write the file. Return false after a message. */
 bool page__finish(struct page *page, const char *path);

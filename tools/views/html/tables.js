@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Making elements, and the tables. Strings only ever become text nodes and attribute values.
 
-const data = JSON.parse(document.getElementById('data').textContent);
 const codeByIndex = new Map(data.code.map(code => [code.index, code]));
 const FIRST_ROWS = 40;
 const MORE_ROWS = 200;
@@ -40,15 +39,26 @@ function colourKey(items) {
 		html('span', {}, html('i', { style: `background: ${typeColour(type)}` }), text)));
 }
 
-function searchBox(label, changed) {
-	return html('input', { type: 'search', placeholder: `${label} (/)`, 'aria-label': label,
-		input: event => changed(event.target.value.toLowerCase()) });
+// It keeps its text in state.search, and that in lower case in state.wanted.
+function searchBox(label, state, changed) {
+	function input({ target }) {
+		Object.assign(state, { search: target.value, wanted: target.value.toLowerCase() });
+		changed();
+	}
+
+	state.wanted ??= '';
+	return html('input', { type: 'search', placeholder: `${label} (/)`, 'aria-label': label, value: state.search, input });
 }
 
-function drawCell(column, [text, value, index, address]) {
-	const linked = codeByIndex.has(index);
-	const cell = html('td', { class: column.number ? 'number' : null, title: text.length > 18 ? text : null },
-		linked ? html('a', { href: `#code/${index}/${address}` }, text) : text);
+// For a function whose code is left out, it leads to the reason.
+function codeLink(one, text, address) {
+	return html('a', { href: `#code/${one.index}${address ? `/${address}` : ''}`, class: codeByIndex.has(one.index) ? null : 'absent' }, text);
+}
+
+function drawCell(column, [text, value, address]) {
+	const whole = wholeText(text);
+	const cell = html('td', { class: column.number ? 'number' : mentioned(text) && 'name', title: whole.length > 18 ? whole : null },
+		mentioned(text) ? codeLink(mentioned(text), briefText(text), address) : text);
 
 	if (column.share && value !== null) {
 		cell.classList.add('share');
@@ -72,15 +82,15 @@ function fitted(table) {
 	return { ...table, columns: order.map(i => table.columns[i]), rows: table.rows.map(row => order.map(i => row[i])) };
 }
 
-// Return an element with a method search(). A brief table has no more rows to show, and no legend.
-function drawTable(table, limit, brief) {
+// Return an element with a method update(). @view is how the user has left the table. A brief table has no more rows, and no legend.
+function drawTable(table, state, view, brief) {
 	const marked = table.thin.includes(1), body = html('tbody'), tally = html('small');
-	const more = html('button', { class: 'button', click: () => { limit += MORE_ROWS; update(); } }, 'Show more');
+	const more = html('button', { class: 'button', click: () => { view.limit += MORE_ROWS; update(); } }, 'Show more');
 	const order = table.rows.map((row, i) => i);
-	let wanted = '';
 
 	function update() {
-		const found = order.filter(i => table.rows[i].some(([text]) => text.toLowerCase().includes(wanted)));
+		const { wanted } = state, { limit } = view;
+		const found = wanted ? order.filter(i => table.rows[i].some(([text]) => textMatches(text, wanted))) : order;
 
 		body.replaceChildren(...found.slice(0, limit).map(i => html('tr', { class: table.thin[i] ? 'thin' : null },
 			marked && html('td', { class: 'mark' }, table.thin[i] && '?'),
@@ -90,29 +100,37 @@ function drawTable(table, limit, brief) {
 			` ${count(body.rows.length)} of ${count(table.total)}`;
 	}
 
-	function sort(column) {
-		const { number } = table.columns[column], was = heads[column].getAttribute('aria-sort');
-		const sign = (was ? was === 'ascending' : number) ? -1 : 1;
+	function sort() {
+		const { sign } = view, column = table.columns.indexOf(view.column);
 
+		if (column < 0)
+			return;
 		heads.forEach(head => head.removeAttribute('aria-sort'));
 		heads[column].setAttribute('aria-sort', sign > 0 ? 'ascending' : 'descending');
 		order.sort((i, j) => {
 			const a = table.rows[i][column], b = table.rows[j][column];
 
-			return sign * (number ? sortValue(a) - sortValue(b) : a[0].localeCompare(b[0])) || i - j;
+			return sign * (view.column.number ? sortValue(a) - sortValue(b) : briefText(a[0]).localeCompare(briefText(b[0]))) || i - j;
 		});
+	}
+
+	function sortBy(column) {
+		view.sign = view.column === column ? -view.sign : column.number ? -1 : 1;
+		view.column = column;
+		sort();
 		update();
 	}
 
-	const heads = table.columns.map((column, i) => html('th', { scope: 'col', class: column.number ? 'number' : null, title: column.meaning },
-		html('button', { click: () => sort(i) }, column.title.replace('+-', '\u00b1'))));
+	const heads = table.columns.map(column => html('th', { scope: 'col', class: column.number ? 'number' : null, title: column.meaning },
+		html('button', { click: () => sortBy(column) }, column.title.replace('+-', '\u00b1'))));
 	const legend = table.columns.filter(column => column.meaning).map(column => [column.title.replace('+-', '\u00b1'), column.meaning]);
 	const section = html('section', {}, html('h2', {}, table.title, tally));
 
 	if (marked)
 		legend.push(['?', data.thin]);
 	if (!order.length)
-		return Object.assign(fill(section, {}, [html('p', {}, table.empty)]), { search() {} });
+		return Object.assign(fill(section, {}, [html('p', {}, table.empty)]), { update() {} });
+	sort();
 	update();
 	fill(section, {}, [
 		html('div', { class: 'scroll' }, html('table', {},
@@ -120,11 +138,12 @@ function drawTable(table, limit, brief) {
 		more,
 		!brief && html('ul', { class: 'legend' }, legend.map(([title, text]) => html('li', {}, html('b', {}, title), `: ${text}`))),
 	]);
-	return Object.assign(section, { search(text) { wanted = text; update(); } });
+	return Object.assign(section, { update });
 }
 
-function drawTables(tab) {
-	const sections = tab.tables.map(table => drawTable(fitted(table), FIRST_ROWS / Math.min(tab.tables.length, 2), false));
+function drawTables(tab, state) {
+	state.views ??= tab.tables.map(() => ({ limit: FIRST_ROWS / Math.min(tab.tables.length, 2) }));
+	const sections = tab.tables.map((table, i) => drawTable(fitted(table), state, state.views[i], false));
 
-	return [searchBox('Search', text => sections.forEach(section => section.search(text))), ...sections];
+	return [searchBox('Search', state, () => sections.forEach(section => section.update())), ...sections];
 }
