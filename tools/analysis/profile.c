@@ -242,7 +242,7 @@ static const u32 *find_contexts(struct profile *profile, struct session *session
 static void add_stack(struct profile *profile, struct session *session, u64 period)
 {
 	bool gapless = perfdata_event__is_gapless(session->sample.event);
-	unsigned int left = session->sample.nr_entries;
+	unsigned int nr = session->sample.nr_entries, left = nr;
 	u32 *kept = kept_stacks__begin(&profile->kept, left);
 	struct path path = { .has_leads = gapless && (profile->parts & PROFILE_RANGES),
 			     .has_origins = profile->parts & PROFILE_ORIGINS,
@@ -252,6 +252,10 @@ static void add_stack(struct profile *profile, struct session *session, u64 peri
 
 	profile->has_gaps |= !gapless;
 	weight__add(&profile->entries, (struct weight){ left, left * period });
+	/* Binaries are numbered as they are met, and that settles ties in the default report. */
+	for (; left && !profile->parts; left--)
+		path__count(&path, profile, session, nr - left,
+			    path__follow(&path, session, nr - left));
 	while (left && profile->edges.items.nr > MAX_CACHED_EDGES)
 		left -= path__count_batch(&path, profile, session, left);
 	while (left--)
