@@ -103,14 +103,21 @@ u64 retype__newest(const struct retype *retype)
 	return retype->newest;
 }
 
-static void decode(struct brt_entry *entry, void *space)
+static void decode(struct brt_entry *entry, void *branch)
 {
-	const struct mapping *mapping = address_space__find(space, entry->from);
+	*entry = branch__decode(branch);
+}
+
+static struct place locate(const struct retype *retype, const struct address_space *space,
+			   u64 address)
+{
+	const struct mapping *mapping = address_space__find(space, address);
 
 	if (mapping)
-		place__decode_entry(
-			(struct place){ mapping->file->binary, entry->from - mapping->bias },
-			entry);
+		return (struct place){ mapping->file->binary, address - mapping->bias };
+	return (struct place){ brt_is_kernel_address(address) ? retype->binaries.kernel :
+								retype->binaries.unmapped,
+			       address };
 }
 
 static void pass_on(struct retype *retype, struct held_sample *held, struct sink *sink)
@@ -122,11 +129,17 @@ static void pass_on(struct retype *retype, struct held_sample *held, struct sink
 	if (!retype->gave_up)
 		space = timeline__space(&retype->timeline, held->sample.pid, now);
 	for (i = 0; i < held->sample.nr_entries; i++) {
-		held->entries[kept] = held->entries[i];
-		kept += brt_entry_retype(&held->entries[kept], &retype->filter, decode, &space);
+		struct perf_branch_entry entry = held->entries[i];
+		struct branch branch = { perfdata_entry__from_native(&entry),
+					 locate(retype, &space, entry.from),
+					 locate(retype, &space, entry.to) };
+
+		held->entries[kept] = entry;
+		kept += brt_entry_retype(&held->entries[kept], &retype->filter, decode, &branch);
 	}
 	held->sample.nr_entries = kept;
-	held->sample.chain = (const u8 *)held->chain.ips;
+	if (held->sample.chain)
+		held->sample.chain = (const u8 *)held->chain.ips;
 	held->sample.entries = (const u8 *)held->entries;
 	sink__sample(sink, &held->sample, 0);
 }

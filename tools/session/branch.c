@@ -2,36 +2,30 @@
 #include "lib/names.h"
 #include "tools/session/branch.h"
 
-void place__decode_entry(struct place from, struct brt_entry *entry)
-{
-	const struct extent *extent = place__code(from);
-	const struct image *image = from.binary->image;
-	struct brt_code code;
-	u64 subject;
-
-	if (!extent)
-		return;
-	subject = image__subject(image, extent, from.offset);
-	code.classify = image->cpu->classify;
-	code.size = min(sizeof(code.bytes), extent__left(extent, subject));
-	memcpy(code.bytes, image->bytes + subject, code.size);
-
-	entry->from += subject - from.offset;
-	image->cpu->decode_entry(entry, &code);
-	entry->from -= subject - from.offset;
-}
-
 struct brt_entry branch__decode(const struct branch *branch)
 {
+	const struct extent *extent = place__code(branch->from);
+	const struct image *image = branch->from.binary->image;
 	struct brt_entry entry = {
 		.from = branch->entry.from,
 		.to = branch->entry.to,
 		.abort = perfdata_entry__field(&branch->entry, ENTRY_ABORT),
+		.from_kernel = branch->from.binary->kernel,
 		.to_kernel = branch->to.binary->kernel,
 	};
+	struct brt_code code;
+	u64 subject;
 
-	if (brt_entry_needs_code(&entry))
-		place__decode_entry(branch->from, &entry);
+	if (!extent || !brt_entry_needs_code(&entry))
+		return entry;
+	subject = image__subject(image, extent, branch->from.offset);
+	code.classify = image->cpu->classify;
+	code.size = min(sizeof(code.bytes), extent__left(extent, subject));
+	memcpy(code.bytes, image->bytes + subject, code.size);
+
+	entry.from += subject - branch->from.offset;
+	image->cpu->decode_entry(&entry, &code);
+	entry.from -= subject - branch->from.offset;
 	return entry;
 }
 

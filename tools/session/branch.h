@@ -54,9 +54,6 @@ static inline bool branch__was_taken(const struct branch *branch)
  */
 struct brt_entry branch__decode(const struct branch *branch);
 
-/* The same for an @entry that needs code, and whose source is at @from. */
-void place__decode_entry(struct place from, struct brt_entry *entry);
-
 /* Whether a branch of @type at @from is a call or a jump whose target can vary. */
 bool branch__is_indirect(struct place from, unsigned int type);
 

@@ -134,6 +134,26 @@ real_untyped_recording() {
 	expect_checked --symfs "$dir" typed.data
 }
 
+# A branch within the kernel is typed by its instruction, as the module does, and is no interrupt.
+kernel_entries_get_their_own_types() {
+	link_asm vmlinux -static -Wl,-Ttext=0xffffffff81000000 <<-'END'
+		.globl _text, _stext, _etext
+		_text: _stext: call callee
+		back:	jmp _text
+		callee:	ret
+		_etext:
+	END
+	synthesize <<-'END'
+		rec, at = Recording(), symbols('vmlinux')
+		rec.events[0]['filter'] |= KERNEL
+		rec.add('mmap', pid=KERNEL_PID, start=at['_text'], size=4096, offset=at['_text'], path='[kernel.kallsyms]_text')
+		rec.sample([entry(at['callee'], at['back']), entry(at['_text'], at['callee'])], at['back'], misc=1)
+		rec.save('perf.data')
+	END
+	brtype inject --vmlinux vmlinux -o typed.data 2>stderr
+	expect_eq types 'RET CALL' "$(stacks -i typed.data | cut -d / -f 7 | xargs)"
+}
+
 saved_types_stay() {
 	synthesize <<-'END'
 		rec = fixture()
@@ -230,5 +250,5 @@ a_signal_leaves_no_draft_where_files_need_names() {
 
 ktap_run types_removed_and_injected_again every_form_comes_back file_into_a_pipe \
 	pipe_into_a_file a_pipe_recording_reaches_bolt perfs_own_pipe_becomes_a_file \
-	real_untyped_recording saved_types_stay compressed_stays_compressed folder_becomes_a_file \
+	real_untyped_recording kernel_entries_get_their_own_types saved_types_stay compressed_stays_compressed folder_becomes_a_file \
 	nothing_is_lost a_signal_leaves_no_draft a_signal_leaves_no_draft_where_files_need_names
