@@ -43,6 +43,16 @@ static inline void perfdata_record__init(struct perfdata_record *record, const u
 	};
 }
 
+static inline struct perf_event_header perfdata_record__header(u32 type, size_t body_size,
+							       bool big_endian)
+{
+	struct perf_event_header header = {};
+
+	store32(&header.type, type, big_endian);
+	store16(&header.size, sizeof(header) + body_size, big_endian);
+	return header;
+}
+
 /* Take one whole record from @parser, if it has one. */
 static inline bool perfdata_record__take(struct perfdata_record *record, struct parser *parser)
 {

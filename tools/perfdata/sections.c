@@ -1,255 +1,218 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
-
-#include "tools/base/hash.h"
-#include "tools/perfdata/mmap.h"
-#include "tools/perfdata/open.h"
 #include "tools/perfdata/sections.h"
 
-#define HEADER_SIZE  sizeof(struct perf_event_header)
-#define SECTION_SIZE sizeof(struct perfdata_section)
+#define HEADER_SIZE	 sizeof(struct perf_event_header)
+#define SECTION_SIZE	 sizeof(struct perfdata_section)
+#define FILE_HEADER_SIZE sizeof(struct perfdata_file_header)
 
-#define FEATURE_STAT 19 /* empty */
-
-/* A struct perfdata_build_id in the recording's byte order, which is also the key */
-struct build_id_record {
-	UT_hash_handle hh;
-	u8 bytes[];
-};
-
-static struct blob blob__new(const u8 *bytes, size_t size)
+u8 *blob__append(struct blob *blob, const void *bytes, size_t size)
 {
-	return (struct blob){ memcpy(xcalloc(size + 1, 1), bytes, size), size };
+	u8 *at;
+
+	blob->bytes = xreallocarray(blob->bytes, blob->size + size + 1, 1);
+	at = blob->bytes + blob->size;
+	blob->size += size;
+	return bytes ? memcpy(at, bytes, size) : memset(at, 0, size);
 }
 
-static void set_feature(struct sections *sections, u64 feature, struct blob blob)
+size_t blob__append_name(struct blob *blob, const char *text)
 {
-	free(sections->features[feature].bytes);
-	sections->features[feature] = blob;
+	size_t size = (strlen(text) / PERFDATA_NAME_ALIGN + 1) * PERFDATA_NAME_ALIGN;
+
+	stpcpy((char *)blob__append(blob, NULL, size), text);
+	return size;
 }
 
-/* perf ends the features with an empty one, whose number depends on its version. */
-static void take_feature(struct sections *sections, struct parser *body)
+void sections__add_event(struct sections *sections, const void *attr, size_t attr_size,
+			 const void *ids, size_t ids_size)
 {
-	u64 feature = parser__u64(body);
+	struct event_section event = {};
 
-	if (feature < PERFDATA_FEATURE_BITS && feature != PERFDATA_FEATURE_DIR_FORMAT &&
-	    (body->left || feature == FEATURE_STAT))
-		set_feature(sections, feature, blob__new(body->at, body->left));
+	blob__append(&event.attr, attr, attr_size);
+	blob__append(&event.ids, ids, ids_size);
+	array__push(&sections->events, event);
 }
 
-static int take_tracing_data(struct sections *sections, struct perfdata_recording *recording,
-			     const struct perfdata_record *record)
+bool sections__list_build_id(struct sections *sections, u16 level, const char *path,
+			     const struct build_id *id)
 {
-	struct perfdata_section payload = { record->offset + record->size, record->payload_size };
-	u8 *bytes = perfdata_recording__load(recording, payload);
+	struct blob *list = &sections->features[PERFDATA_FEATURE_BUILD_ID];
+	u32 number = string_table__add(&sections->listed_paths, path);
+	struct perfdata_build_id record = { .pid = -1, .size = id->size };
+	size_t start = list->size;
 
-	set_feature(sections, PERFDATA_FEATURE_TRACING_DATA, (struct blob){ bytes, payload.size });
-	return bytes ? 1 : -EFBIG;
+	if (number < sections->listed_ids.nr)
+		return build_id__equal(id, &sections->listed_ids.at[number]);
+	array__push(&sections->listed_ids, *id);
+	store16(&record.header.misc, level | PERFDATA_MISC_BUILD_ID_SIZE, sections->big_endian);
+	memcpy(record.id, id->bytes, sizeof(record.id));
+	blob__append(list, NULL, sizeof(record));
+	store16(&record.header.size, sizeof(record) + blob__append_name(list, path),
+		sections->big_endian);
+	memcpy(list->bytes + start, &record, sizeof(record));
+	return true;
 }
 
-static void list_build_id(struct sections *sections, const u8 *bytes, size_t size)
+static void put_u64(const struct sections *sections, struct blob *out, u64 value)
 {
-	struct build_id_record *record;
-
-	HASH_FIND(hh, sections->build_ids, bytes, size, record);
-	if (record)
-		return;
-	record = xcalloc(1, sizeof(*record) + size);
-	memcpy(record->bytes, bytes, size);
-	HASH_ADD_KEYPTR(hh, sections->build_ids, record->bytes, size, record);
+	store64(blob__append(out, NULL, sizeof(value)), value, sections->big_endian);
 }
 
-static void take_build_id_list(struct sections *sections, struct parser *list)
+static void put_attr(const struct sections *sections, struct blob *out, struct blob attr,
+		     size_t size)
 {
-	struct perfdata_record record;
+	u8 *at = memcpy(blob__append(out, NULL, size), attr.bytes, attr.size);
 
-	while (perfdata_record__take(&record, list))
-		list_build_id(sections, record.bytes, record.size);
+	store32(at + offsetof(struct perf_event_attr, size), size, sections->big_endian);
 }
 
-/* BOLT looks for its binary's id in the list alone. */
-static void take_mapping(struct sections *sections, const struct perfdata_record *record)
+/* The ids and then the attrs, which in a file have one size, as they would lie at @offset */
+static struct blob lay_out_events(const struct sections *sections, u64 offset,
+				  struct perfdata_file_header *header)
 {
-	u16 level = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	struct perfdata_build_id *listed;
-	struct perfdata_mmap2 map;
-	struct build_id id;
-	struct parser path = perfdata_mmap__parse(record, &map, &id);
-	size_t len = path.overrun ? 0 : strnlen((const char *)path.at, path.left);
-	size_t size = sizeof(*listed) + (len / PERFDATA_NAME_ALIGN + 1) * PERFDATA_NAME_ALIGN;
+	size_t longest = PERF_ATTR_SIZE_VER0;
+	struct blob out = {};
 
-	if (!id.size || !len || size > PERFDATA_RECORD_MAX)
-		return;
-	listed = xcalloc(1, size);
-	store16(&listed->header.misc, level | PERFDATA_MISC_BUILD_ID_SIZE, record->big_endian);
-	store16(&listed->header.size, size, record->big_endian);
-	listed->pid = -1;
-	listed->size = id.size;
-	memcpy(listed->id, id.bytes, sizeof(listed->id));
-	memcpy(listed->path, path.at, len);
-	list_build_id(sections, (const u8 *)listed, size);
-	free(listed);
-}
-
-int sections__take(struct sections *sections, struct perfdata_recording *recording,
-		   const struct perfdata_record *record, const u8 *bytes)
-{
-	struct parser body = perfdata_record__body(record);
-
-	body.at = bytes + HEADER_SIZE;
-	switch (record->type) {
-	case PERFDATA_RECORD_ATTR:
-		array__push(&sections->events, blob__new(body.at, body.left));
-		return 1;
-	case PERFDATA_RECORD_FEATURE:
-		if (body.left >= sizeof(u64) &&
-		    load64(body.at, body.big_endian) == PERFDATA_FEATURE_BUILD_ID) {
-			parser__u64(&body);
-			take_build_id_list(sections, &body);
-		} else {
-			take_feature(sections, &body);
-		}
-		return 1;
-	case PERFDATA_RECORD_TRACING_DATA:
-		return take_tracing_data(sections, recording, record);
-	case PERFDATA_RECORD_BUILD_ID:
-		list_build_id(sections, bytes, record->size);
-		return 1;
-	case PERF_RECORD_MMAP2:
-		take_mapping(sections, record);
-		return 0;
-	default:
-		return 0;
+	array__for_each(event, &sections->events) {
+		longest = max(longest, event->attr.size);
+		blob__append(&out, event->ids.bytes, event->ids.size);
 	}
-}
-
-static FILE *open_buffer(char **bytes, size_t *size)
-{
-	FILE *out = open_memstream(bytes, size);
-
-	if (!out)
-		out_of_memory();
+	header->attr_size = longest + SECTION_SIZE;
+	header->attrs.offset = offset + out.size;
+	header->attrs.size = sections->events.nr * header->attr_size;
+	array__for_each(event, &sections->events) {
+		put_attr(sections, &out, event->attr, longest);
+		put_u64(sections, &out, event->ids.size ? offset : 0);
+		put_u64(sections, &out, event->ids.size);
+		offset += event->ids.size;
+	}
 	return out;
 }
 
-static void close_buffer(FILE *out)
+/* Return the bytes between the header and the data, and those after the data if there is an @end. */
+static struct blob lay_out_file(const struct sections *sections, u64 data_end,
+				struct perfdata_file_header *header, struct blob *end)
 {
-	if (fclose(out))
-		out_of_memory();
-}
-
-static void make_build_id_feature(struct sections *sections)
-{
-	const struct build_id_record *record;
-	size_t size;
-	char *bytes;
-	FILE *out;
-
-	if (!sections->build_ids)
-		return;
-	out = open_buffer(&bytes, &size);
-	for (record = sections->build_ids; record; record = record->hh.next)
-		fwrite(record->bytes, record->hh.keylen, 1, out);
-	close_buffer(out);
-	set_feature(sections, PERFDATA_FEATURE_BUILD_ID, (struct blob){ (u8 *)bytes, size });
-}
-
-static void put_section(FILE *out, u64 offset, u64 size, bool big_endian)
-{
-	struct perfdata_section section;
-
-	store64(&section.offset, offset, big_endian);
-	store64(&section.size, size, big_endian);
-	fwrite(&section, sizeof(section), 1, out);
-}
-
-/* @out begins at @start in the file. */
-static void put_features(const struct sections *sections, FILE *out, u64 start,
-			 struct perfdata_file_header *header, bool big_endian)
-{
+	struct blob events = lay_out_events(sections, FILE_HEADER_SIZE, header);
 	const struct blob *features = sections->features;
+	u64 offset = data_end + sections->gap;
 	unsigned int i;
 
-	for (i = 0; i < PERFDATA_FEATURE_BITS; i++)
-		start += features[i].bytes ? SECTION_SIZE : 0;
-	for (i = 0; i < PERFDATA_FEATURE_BITS; i++) {
+	for (i = 0; end && i < PERFDATA_FEATURE_BITS; i++)
+		offset += features[i].bytes ? SECTION_SIZE : 0;
+	for (i = 0; end && i < PERFDATA_FEATURE_BITS; i++) {
 		if (!features[i].bytes)
 			continue;
 		header->features[i / 64] |= BIT_ULL(i % 64);
-		put_section(out, start, features[i].size, big_endian);
-		start += features[i].size;
+		put_u64(sections, end, offset);
+		put_u64(sections, end, features[i].size);
+		offset += features[i].size;
 	}
-	for (i = 0; i < PERFDATA_FEATURE_BITS; i++)
-		if (features[i].bytes)
-			fwrite(features[i].bytes, features[i].size, 1, out);
+	if (end)
+		blob__append(end, NULL, sections->gap);
+	for (i = 0; end && i < PERFDATA_FEATURE_BITS; i++)
+		blob__append(end, features[i].bytes, features[i].size);
+	if (FILE_HEADER_SIZE + events.size <= sections->data_offset)
+		return events;
+	free(events.bytes);
+	events = lay_out_events(sections, offset, header);
+	if (end)
+		blob__append(end, events.bytes, events.size);
+	events.size = 0;
+	return events;
 }
 
-/* A file has one size for all attrs. The reader has checked that each lies within its record. */
-static void put_events(const struct sections *sections, FILE *out, u64 start,
-		       struct perfdata_file_header *header, bool big_endian)
+struct blob sections__file_start(const struct sections *sections, u64 data_end, struct blob *end)
 {
-	u32 longest = PERF_ATTR_SIZE_VER0;
-	u8 *attr;
-	u64 ids;
-
-	array__for_each(event, &sections->events)
-		longest = max(longest, perfdata_attr__size(event->bytes, big_endian));
-	header->attr_size = longest + SECTION_SIZE;
-	header->attrs.offset = start + ftell(out);
-	header->attrs.size = sections->events.nr * header->attr_size;
-	ids = header->attrs.offset + header->attrs.size;
-
-	array__for_each(event, &sections->events) {
-		u32 size = perfdata_attr__size(event->bytes, big_endian);
-
-		attr = memcpy(xcalloc(longest, 1), event->bytes, size);
-		store32(attr + offsetof(struct perf_event_attr, size), longest, big_endian);
-		fwrite(attr, longest, 1, out);
-		free(attr);
-		put_section(out, ids, event->size - size, big_endian);
-		ids += event->size - size;
-	}
-	array__for_each(event, &sections->events) {
-		u32 size = perfdata_attr__size(event->bytes, big_endian);
-
-		fwrite(event->bytes + size, 1, event->size - size, out);
-	}
-}
-
-char *sections__lay_out(struct sections *sections, const struct perfdata_recording *recording,
-			u64 data_end, struct perfdata_file_header *header, size_t *size)
-{
-	bool big_endian = recording->big_endian;
-	char *tail;
-	FILE *out = open_buffer(&tail, size);
-	u64 *word;
-
-	make_build_id_feature(sections);
-	if (recording->events.has_stacks)
-		set_feature(sections, PERFDATA_FEATURE_BRANCH_STACK, blob__new((const u8 *)"", 0));
-
-	*header = (struct perfdata_file_header){
+	struct perfdata_file_header header = {
 		.magic = PERFDATA_MAGIC,
-		.size = sizeof(*header),
-		.data = { sizeof(*header), data_end - sizeof(*header) },
+		.size = sizeof(header),
+		.data = { sections->data_offset, data_end - sections->data_offset },
 	};
-	put_features(sections, out, data_end, header, big_endian);
-	put_events(sections, out, data_end, header, big_endian);
-	close_buffer(out);
-	for (word = (u64 *)header; word < (u64 *)(header + 1); word++)
-		store64(word, *word, big_endian);
-	return tail;
+	struct blob start = {}, events = lay_out_file(sections, data_end, &header, end);
+	const u64 *word;
+
+	for (word = (u64 *)&header; word < (u64 *)(&header + 1); word++)
+		put_u64(sections, &start, *word);
+	blob__append(&start, events.bytes, events.size);
+	free(events.bytes);
+	return start;
+}
+
+static void put_header(const struct sections *sections, struct blob *out, u32 type,
+		       size_t body_size)
+{
+	struct perf_event_header header =
+		perfdata_record__header(type, body_size, sections->big_endian);
+
+	blob__append(out, &header, sizeof(header));
+}
+
+/* The section is made of records already, but they have no type. */
+static void put_build_id_records(const struct sections *sections, struct blob *out,
+				 struct blob list)
+{
+	struct parser parser = { list.bytes, list.size, sections->big_endian, false };
+	struct perfdata_record record;
+
+	while (perfdata_record__take(&record, &parser))
+		store32(blob__append(out, record.bytes, record.size), PERFDATA_RECORD_BUILD_ID,
+			sections->big_endian);
+}
+
+/* Like perf, leave out what is about files, and what is too long for a record. */
+static void put_feature_record(const struct sections *sections, struct blob *out,
+			       unsigned int feature)
+{
+	struct blob section = sections->features[feature];
+	size_t padded = section.size + -section.size % sizeof(u64);
+
+	if (feature == PERFDATA_FEATURE_TRACING_DATA) {
+		put_header(sections, out, PERFDATA_RECORD_TRACING_DATA, sizeof(u64));
+		store32(blob__append(out, NULL, sizeof(u64)), padded, sections->big_endian);
+	} else if (feature != PERFDATA_FEATURE_AUXTRACE &&
+		   HEADER_SIZE + sizeof(u64) + padded <= PERFDATA_RECORD_MAX) {
+		put_header(sections, out, PERFDATA_RECORD_FEATURE, sizeof(u64) + padded);
+		put_u64(sections, out, feature);
+	} else {
+		return;
+	}
+	memcpy(blob__append(out, NULL, padded), section.bytes, section.size);
+}
+
+int sections__pipe_start(const struct sections *sections, struct blob *out)
+{
+	unsigned int feature;
+
+	put_u64(sections, out, PERFDATA_MAGIC);
+	put_u64(sections, out, sizeof(struct perfdata_pipe_header));
+	array__for_each(event, &sections->events) {
+		if (HEADER_SIZE + event->attr.size + event->ids.size > PERFDATA_RECORD_MAX)
+			return -EMSGSIZE;
+		put_header(sections, out, PERFDATA_RECORD_ATTR, event->attr.size + event->ids.size);
+		put_attr(sections, out, event->attr, event->attr.size);
+		blob__append(out, event->ids.bytes, event->ids.size);
+	}
+	for (feature = 0; feature < PERFDATA_FEATURE_BITS; feature++)
+		if (feature == PERFDATA_FEATURE_BUILD_ID)
+			put_build_id_records(sections, out, sections->features[feature]);
+		else if (sections->features[feature].bytes)
+			put_feature_record(sections, out, feature);
+	return 0;
 }
 
 void sections__exit(struct sections *sections)
 {
 	unsigned int i;
 
-	array__for_each(event, &sections->events)
-		free(event->bytes);
+	array__for_each(event, &sections->events) {
+		free(event->attr.bytes);
+		free(event->ids.bytes);
+	}
 	free(sections->events.at);
 	for (i = 0; i < PERFDATA_FEATURE_BITS; i++)
 		free(sections->features[i].bytes);
-	HASH_DESTROY(sections->build_ids, free);
+	string_table__exit(&sections->listed_paths);
+	free(sections->listed_ids.at);
+	*sections = (struct sections){};
 }

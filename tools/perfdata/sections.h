@@ -1,40 +1,68 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The header and the sections of a file, made of the records that stand for them in a pipe.
- * Such a record can come at any time, so all sections follow the data.
+ * What a recording that we write says of itself, and its two layouts: the header and the sections
+ * of a file, and the records that stand for them in a pipe.
  */
-#ifndef BRTYPE_TOOLS_PERFDATA_SECTIONS_H
-#define BRTYPE_TOOLS_PERFDATA_SECTIONS_H
+#ifndef BRTYPE_SECTIONS_H
+#define BRTYPE_SECTIONS_H
 
+#include "tools/base/string_table.h"
+#include "tools/binary/build_id.h"
 #include "tools/perfdata/record.h"
-#include "tools/perfdata/recording.h"
 
+/* A zeroed one is absent, which is not the same as empty. The owner frees @bytes. */
 struct blob {
 	u8 *bytes;
 	size_t size;
 };
 
-/* A zeroed one is empty. Each of @events is an attr and then its ids. */
-struct sections {
-	ARRAY_OF(struct blob) events;
-	struct blob features[PERFDATA_FEATURE_BITS];
-	struct build_id_record *build_ids;
+struct event_section {
+	struct blob attr;
+	struct blob ids;
 };
 
-/*
- * Take in what @record tells, with @bytes in the place of its own. Return 1 if a file has no such
- * record, 0 if it has, or a negative errno.
+/**
+ * struct sections - all in the recording's byte order. A zeroed one is empty.
+ * @big_endian: that order
+ * @data_offset: in a file. The events lie before that if they fit, and otherwise after the features.
+ * @gap: unused bytes after the table of features, as perf leaves them
+ * @events: in their order
+ * @features: by number
+ * @listed_paths: of sections__list_build_id()
+ * @listed_ids: for each of those
  */
-int sections__take(struct sections *sections, struct perfdata_recording *recording,
-		   const struct perfdata_record *record, const u8 *bytes);
+struct sections {
+	bool big_endian;
+	u64 data_offset;
+	size_t gap;
+	ARRAY_OF(struct event_section) events;
+	struct blob features[PERFDATA_FEATURE_BITS];
+	struct string_table listed_paths;
+	ARRAY_OF(struct build_id) listed_ids;
+};
+
+/* Without @bytes, it adds zeros. Return where they are. */
+u8 *blob__append(struct blob *blob, const void *bytes, size_t size);
+
+/* Add @text, and NULs up to a multiple of PERFDATA_NAME_ALIGN. Return how much that is. */
+size_t blob__append_name(struct blob *blob, const char *text);
+
+void sections__add_event(struct sections *sections, const void *attr, size_t attr_size,
+			 const void *ids, size_t ids_size);
+
+/* @level is a PERF_RECORD_MISC_*. Return false if the list already has another id for @path. */
+bool sections__list_build_id(struct sections *sections, u16 level, const char *path,
+			     const struct build_id *id);
 
 /*
- * Return the @size bytes that follow the data, for the caller to free. The data lies between
- * @header, which is filled in the recording's byte order, and @data_end.
+ * Return what a file begins with, for the caller to free. Add what follows its data to @end.
+ * Without that, the file has no features.
  */
-char *sections__lay_out(struct sections *sections, const struct perfdata_recording *recording,
-			u64 data_end, struct perfdata_file_header *header, size_t *size);
+struct blob sections__file_start(const struct sections *sections, u64 data_end, struct blob *end);
+
+/* Add what a pipe begins with to @out. Return 0, or -EMSGSIZE if an event has too many ids. */
+int sections__pipe_start(const struct sections *sections, struct blob *out);
 
 void sections__exit(struct sections *sections);
 
-#endif /* BRTYPE_TOOLS_PERFDATA_SECTIONS_H */
+#endif /* BRTYPE_SECTIONS_H */

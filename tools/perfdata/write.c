@@ -17,14 +17,12 @@
 #define ROOM_FOR_SAMPLES (8 << 20)
 #define BUFFER_SIZE	 (32 << 20)
 
+/* perf decompresses a record into the room of one ring buffer, of which this is the smallest. */
+#define COPY_BATCH_SIZE 8192
+#define COPY_LEVEL	1 /* perf's default */
+
 #define ID_FIELDS  (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 #define MAX_FIELDS 6
-
-struct file_start {
-	struct perfdata_file_header header;
-	u8 attr[WRITER_ATTR_SIZE];
-	struct perfdata_section ids;
-};
 
 static int write_all(struct writer *writer, const void *data, size_t size)
 {
@@ -46,37 +44,23 @@ static int write_all(struct writer *writer, const void *data, size_t size)
 	return 0;
 }
 
-static void fill_start(const struct writer *writer, u64 data_end, struct file_start *start)
+static int write_start(const struct writer *writer, u64 data_end)
 {
-	*start = (struct file_start){
-		.header = {
-			.magic = PERFDATA_MAGIC,
-			.size = sizeof(start->header),
-			.attr_size = sizeof(start->attr) + sizeof(start->ids),
-			.attrs = { sizeof(start->header), sizeof(start->attr) + sizeof(start->ids) },
-			.data = { sizeof(*start), data_end - sizeof(*start) },
-		},
-	};
-	memcpy(start->attr, &writer->features.attr, sizeof(start->attr));
-}
+	struct blob start = sections__file_start(&writer->sections, data_end, NULL);
+	int err = pwrite(writer->fd, start.bytes, start.size, 0) < 0 ? -errno : 0;
 
-static int rewrite_start(const struct writer *writer, const struct file_start *start)
-{
-	return pwrite(writer->fd, start, sizeof(*start), 0) < 0 ? -errno : 0;
+	free(start.bytes);
+	return err;
 }
 
 static void flush(struct writer *writer)
 {
-	struct file_start start;
-
 	if (!writer->error)
 		writer->error = write_all(writer, writer->buffer + writer->sent,
 					  writer->buffered - writer->sent);
 	writer->sent = writer->buffered = 0;
-	if (writer->error || writer->is_pipe)
-		return;
-	fill_start(writer, writer->size, &start);
-	writer->error = rewrite_start(writer, &start);
+	if (!writer->error && !writer->is_pipe)
+		writer->error = write_start(writer, writer->size);
 }
 
 /*
@@ -121,9 +105,11 @@ static u8 *reserve(struct writer *writer, size_t size)
 /* A compressed record has no padding, so those after it are not aligned. */
 static void add_unaligned(struct writer *writer, u32 type, const void *body, size_t size)
 {
-	const struct perf_event_header header = { type, 0, sizeof(header) + size };
+	const struct perf_event_header header =
+		perfdata_record__header(type, size, writer->sections.big_endian);
 
-	memcpy(mempcpy(reserve(writer, header.size), &header, sizeof(header)), body, size);
+	memcpy(mempcpy(reserve(writer, sizeof(header) + size), &header, sizeof(header)), body,
+	       size);
 }
 
 static void add_compressed(const void *body, size_t size, void *writer)
@@ -220,7 +206,8 @@ static bool needs_own_id(struct writer *writer, const char *path, const struct b
 	if (path[0] != '/')
 		return true;
 	/* A pipe has no list, and the list has room for one file a path. */
-	if (!features__add_file(&writer->features, path, id, false) || writer->is_pipe)
+	if (!sections__list_build_id(&writer->sections, PERF_RECORD_MISC_USER, path, id) ||
+	    writer->is_pipe)
 		return true;
 	/* Only the record itself tells a binary in a memfd from a JIT's code there. */
 	return !strncmp(path, "/memfd:", strlen("/memfd:"));
@@ -259,7 +246,8 @@ void writer__kernel_mmap(struct writer *writer, const struct perfdata_mmap *map,
 
 	/* The optimisers know the kernel by the older record, as perf writes it. */
 	if (id->size &&
-	    (!features__add_file(&writer->features, path, id, true) || writer->is_pipe)) {
+	    (!sections__list_build_id(&writer->sections, PERF_RECORD_MISC_KERNEL, path, id) ||
+	     writer->is_pipe)) {
 		record.header.type = PERF_RECORD_MMAP2;
 		set_build_id(&record, id);
 		size = sizeof(record);
@@ -313,61 +301,65 @@ void writer__end_round(struct writer *writer)
 		flush_without_waiting(writer);
 }
 
-static void add_feature_records(struct writer *writer)
+void writer__put(struct writer *writer, const u8 *bytes, size_t size, bool compressed)
 {
-	u64 feature;
+	struct compressor *compressor;
 
-	for (feature = 0; feature < PERFDATA_FEATURE_BITS; feature++) {
-		struct perf_event_header *record;
-		size_t size;
-		void *data;
+	if (compressed && !writer->compressor)
+		writer->compressor = compressor__new(COPY_LEVEL);
+	compressor = writer->compressor;
+	while (compressed && size) {
+		size_t part = min(size, COPY_BATCH_SIZE - compressor->size);
 
-		if (feature == PERFDATA_FEATURE_BUILD_ID ||
-		    !features__section(&writer->features, feature, &data, &size))
-			continue;
-		/* Only a very long command line does not fit. */
-		if (size < PERFDATA_RECORD_MAX - 4 * sizeof(u64)) {
-			record = add_record(writer, PERFDATA_RECORD_FEATURE, 0,
-					    sizeof(*record) + sizeof(feature) + size);
-			memcpy(mempcpy(record + 1, &feature, sizeof(feature)), data, size);
-		}
-		free(data);
+		memcpy(compressor->batch + compressor->size, bytes, part);
+		compressor->size += part;
+		bytes += part;
+		size -= part;
+		if (compressor->size == COPY_BATCH_SIZE)
+			compressor__flush(compressor, add_compressed, writer);
 	}
+	if (compressor && size)
+		compressor__flush(compressor, add_compressed, writer);
+	memcpy(reserve(writer, size), bytes, size);
+	if (writer->buffered >= FLUSH_SIZE)
+		flush(writer);
+}
+
+int writer__open(struct writer *writer, int fd, bool is_pipe)
+{
+	struct blob start = {};
+
+	writer->fd = fd;
+	writer->is_pipe = is_pipe;
+	writer->buffer = writer->buffer ?: xcalloc(1, BUFFER_SIZE);
+	if (is_pipe) {
+		writer->error = writer->error						?:
+					sections__pipe_start(&writer->sections, &start) ?:
+					write_all(writer, start.bytes, start.size);
+	} else {
+		writer->size = writer->sections.data_offset;
+		lseek(fd, writer->size, SEEK_SET);
+		flush(writer);
+	}
+	free(start.bytes);
+	return writer->error;
 }
 
 int writer__begin(struct writer *writer, int fd, bool is_pipe, const struct features *features)
 {
-	struct perfdata_pipe_header pipe = { PERFDATA_MAGIC, sizeof(pipe) };
-	struct perf_event_header *record;
-	struct file_start start;
-
-	*writer = (struct writer){
-		.fd = fd,
-		.is_pipe = is_pipe,
-		.features = *features,
-		.buffer = writer->buffer ?: xcalloc(1, BUFFER_SIZE),
-	};
+	sections__exit(&writer->sections);
+	*writer = (struct writer){ .features = *features, .buffer = writer->buffer };
 	writer->features.attr.size = WRITER_ATTR_SIZE;
-	if (!is_pipe) {
-		fill_start(writer, sizeof(start), &start);
-		writer->error = write_all(writer, &start, sizeof(start));
-	} else {
-		writer->error = write_all(writer, &pipe, sizeof(pipe));
-		record = add_record(writer, PERFDATA_RECORD_ATTR, 0,
-				    sizeof(*record) + WRITER_ATTR_SIZE);
-		memcpy(record + 1, &writer->features.attr, WRITER_ATTR_SIZE);
-		add_feature_records(writer);
-		flush(writer);
-	}
+	features__describe(&writer->features, &writer->sections);
 	if (features->compression)
 		writer->compressor = compressor__new(features->compression);
-	return writer->error;
+	return writer__open(writer, fd, is_pipe);
 }
 
 /* Go back to the end of the last whole record before @limit. */
 static void cut_data(struct writer *writer, u64 limit)
 {
-	u64 end = sizeof(struct file_start);
+	u64 end = writer->sections.data_offset;
 	struct perf_event_header header;
 
 	while (pread(writer->fd, &header, sizeof(header), end) == sizeof(header) && header.size &&
@@ -380,39 +372,20 @@ static void cut_data(struct writer *writer, u64 limit)
 /* Write the features after the data. @size is set even if they do not fit. */
 static int write_features(struct writer *writer, u64 *size)
 {
-	struct perfdata_section table[PERFDATA_FEATURE_BITS];
-	void *sections[PERFDATA_FEATURE_BITS];
-	unsigned int feature, i, nr = 0;
-	struct file_start start;
-	u64 offset;
-	int err;
+	struct blob end = {}, start = sections__file_start(&writer->sections, writer->size, &end);
+	int err = write_all(writer, end.bytes, end.size);
 
-	fill_start(writer, writer->size, &start);
-	for (feature = 0; feature < PERFDATA_FEATURE_BITS; feature++) {
-		size_t len;
-
-		if (!features__section(&writer->features, feature, &sections[nr], &len))
-			continue;
-		start.header.features[feature / 64] |= BIT_ULL(feature % 64);
-		table[nr++].size = len;
-	}
-	offset = writer->size + nr * sizeof(*table);
-	for (i = 0; i < nr; offset += table[i++].size)
-		table[i].offset = offset;
-	*size = offset - writer->size;
-
-	err = write_all(writer, table, nr * sizeof(*table));
-	for (i = 0; i < nr; i++) {
-		err = err ?: write_all(writer, sections[i], table[i].size);
-		free(sections[i]);
-	}
-	return err ?: rewrite_start(writer, &start);
+	if (!err && pwrite(writer->fd, start.bytes, start.size, 0) < 0)
+		err = -errno;
+	*size = end.size;
+	free(start.bytes);
+	free(end.bytes);
+	return err;
 }
 
 static void finish_file(struct writer *writer)
 {
 	u64 data_end, room = 0;
-	struct file_start start;
 	int err;
 
 	if (writer->error)
@@ -428,29 +401,37 @@ static void finish_file(struct writer *writer)
 	}
 	if (err) {
 		writer->size = data_end;
-		fill_start(writer, data_end, &start);
-		rewrite_start(writer, &start);
+		write_start(writer, data_end);
 	}
 	if (ftruncate(writer->fd, writer->size) && !writer->error)
 		writer->error = -errno;
 }
 
-int writer__finish(struct writer *writer)
+int writer__close(struct writer *writer)
 {
-	/* perf takes a file without data for a damaged one. */
-	writer->in_round = true;
-	writer__end_round(writer);
-	flush(writer);
 	if (writer->compressor)
-		writer->features.compression_ratio =
-			writer->compressor->total_in / max(writer->compressor->total_out, 1U);
+		compressor__flush(writer->compressor, add_compressed, writer);
+	flush(writer);
 	if (!writer->is_pipe)
 		finish_file(writer);
 	if (close(writer->fd) && !writer->error)
 		writer->error = -errno;
-	features__exit(&writer->features);
+	sections__exit(&writer->sections);
 	compressor__delete(writer->compressor);
 	writer->compressor = NULL;
 	writer->fd = -1;
 	return writer->error;
+}
+
+int writer__finish(struct writer *writer)
+{
+	const struct compressor *compressor = writer->compressor;
+
+	/* perf takes a file without data for a damaged one. */
+	writer->in_round = true;
+	writer__end_round(writer);
+	if (compressor)
+		features__set_compression(&writer->features, &writer->sections,
+					  compressor->total_in / max(compressor->total_out, 1U));
+	return writer__close(writer);
 }

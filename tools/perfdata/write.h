@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Writing a recording of one event, as a stream and in constant memory.
+ * Writing a recording, ours or a copy of another, as a stream and in constant memory.
  *
  * A file is readable after every flush. The first failure to write is kept in
  * @error, later records are dropped, and writer__finish() saves what it can.
@@ -35,6 +35,7 @@ struct writer {
 	int fd;
 	bool is_pipe;
 	struct features features;
+	struct sections sections;
 	size_t sent;
 	size_t buffered;
 	bool in_round;
@@ -82,5 +83,13 @@ void writer__end_round(struct writer *writer);
 
 /* Complete the recording, close its descriptor and return @error. Later records go nowhere. */
 int writer__finish(struct writer *writer);
+
+/*
+ * For a copy: start a recording that @writer->sections describe, add bytes in its byte order, and
+ * complete it. Sections may be added until then. The first and the last return @error.
+ */
+int writer__open(struct writer *writer, int fd, bool is_pipe);
+void writer__put(struct writer *writer, const u8 *bytes, size_t size, bool compressed);
+int writer__close(struct writer *writer);
 
 #endif /* BRTYPE_TOOLS_PERFDATA_WRITE_H */

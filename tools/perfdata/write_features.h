@@ -3,8 +3,7 @@
 #ifndef BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H
 #define BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H
 
-#include "tools/binary/build_id.h"
-#include "tools/perfdata/format.h"
+#include "tools/perfdata/sections.h"
 
 /* It holds every field that we set, and old readers refuse longer ones. */
 #define WRITER_ATTR_SIZE PERF_ATTR_SIZE_VER5
@@ -15,18 +14,12 @@ struct features {
 	const char *name;
 	char *const *argv;
 	int compression;
-	unsigned int compression_ratio;
-	struct listed_file *files;
 };
 
-/* List the file at @path. Return false if the list already has another id for that path. */
-bool features__add_file(struct features *features, const char *path, const struct build_id *id,
-			bool kernel);
+/* Fill in empty @sections. */
+void features__describe(const struct features *features, struct sections *sections);
 
-/* Return false if we do not write @feature. Otherwise the caller frees @data. */
-bool features__section(const struct features *features, unsigned int feature, void **data,
-		       size_t *size);
-
-void features__exit(struct features *features);
+void features__set_compression(const struct features *features, struct sections *sections,
+			       u32 ratio);
 
 #endif /* BRTYPE_TOOLS_PERFDATA_WRITE_FEATURES_H */

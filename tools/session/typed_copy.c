@@ -9,7 +9,7 @@
 
 struct injection {
 	struct session session;
-	struct copy copy;
+	struct writer copy;
 	u64 nr_entries;
 	u64 nr_kept;
 	u64 nr_typed;
@@ -58,7 +58,8 @@ static int copy_records(struct injection *injection)
 		memcpy(injection->record, session->record.bytes, session->record.size);
 		if (session->record.type == PERF_RECORD_SAMPLE)
 			type_sample(injection);
-		copy__record(&injection->copy, &session->record, injection->record);
+		copy__record(&injection->copy, &session->recording, &session->record,
+			     injection->record);
 	}
 	if (ret >= 0)
 		return 0;
@@ -104,7 +105,8 @@ static int write_copy(struct injection *injection, const char *path)
 
 	copy__begin(&injection->copy, &injection->session.recording, output.fd, output.is_pipe);
 	err = copy_records(injection);
-	write_err = copy__finish(&injection->copy);
+	write_err = writer__close(&injection->copy);
+	free(injection->copy.buffer);
 	if (write_err)
 		pr_err("cannot write %s: %s; name another file with -o", path,
 		       strerror(-write_err));
