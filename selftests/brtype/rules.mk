@@ -55,7 +55,7 @@ $O/selftests/unit/scheduler: LDLIBS += \
 
 UNIT_TESTS := $(call binaries,$(UNIT_SRCS))
 NATIVE_TESTS := $(UNIT_TESTS) $(wildcard $T/native/*.sh)
-SLOW_TESTS := $(patsubst %,$T/native/%.sh,call_chains diff export fuzz optimise page preload \
+SLOW_TESTS := $(patsubst %,$T/native/%.sh,builds call_chains diff export fuzz optimise page preload \
 	read_formats real scan service)
 QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(NATIVE_TESTS))
 
@@ -79,7 +79,7 @@ endif
 
 suite = BUILD=$(abspath $O) $T/suite.sh
 
-.PHONY: test-programs live-tests selftests check test test-native test-stubs test-kernels soak stress bench
+.PHONY: test-programs live-tests selftests check test test-native test-stubs test-kernels test-builds soak stress bench
 test-programs: tools $(UNIT_TESTS) $(call binaries,$(PROGRAM_SRCS))
 live-tests: tools $(call binaries,$(call sources,$T/live) $T/programs/branchy.c)
 selftests: test-programs fuzzers $(if $(STRESS_SRCS),$O/selftests/stress)
@@ -107,6 +107,10 @@ test-kernels:
 	+@$(call with_packages,build test vm,live-tests)
 	@$(suite) $(foreach cpu,x86_64 arm64 ppc64le s390x,$(call module_tests,$(cpu))) \
 		$T/vm/arm64.sh $T/vm/stress.sh "$T/vm/kernel-autofdo.sh 6.12"
+
+test-builds:
+	+@$(call with_packages,build test,test-programs)
+	@$(suite) "$T/native/builds.sh --all"
 
 SOAK_SECONDS ?= 600
 soak:

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -16,6 +16,15 @@ char *build_id__path(const struct build_id *id, const char *dir, const char *suf
 
 	build_id__format(id, hex);
 	return xasprintf("%s/.build-id/%.2s/%s%s", dir, hex, hex + 2, suffix);
+}
+
+char *debug_dirs__system_path(const struct debug_dirs *dirs, const struct build_id *id)
+{
+	char *dir = xasprintf("%s" DEBUG_DIR, dirs->root),
+	     *path = build_id__path(id, dir, ".debug");
+
+	free(dir);
+	return path;
 }
 
 static bool belongs_to(const struct image *image, const char *path, u32 crc)
@@ -39,19 +48,19 @@ static char *find_debug_file(const struct debug_info *info, const char *link, u3
 	const struct image *image = info->image;
 	const char *root = info->dirs->root, *path = image->path;
 	int dir_len = basename(path) - path, root_len = strlen(root);
-	char *system = xasprintf("%s" DEBUG_DIR, root), *found = NULL;
+	char *found = NULL;
 	ARRAY_OF(char *) paths = {};
 
 	if (image->build_id.size) {
-		array__push(&paths, build_id__path(&image->build_id, system, ".debug"));
+		array__push(&paths, debug_dirs__system_path(info->dirs, &image->build_id));
 		array__push(&paths, build_id__path(&image->build_id, info->dirs->cache, "/debug"));
 	}
 	if (link) {
 		array__push(&paths, xasprintf("%.*s%s", dir_len, path, link));
 		array__push(&paths, xasprintf("%.*s.debug/%s", dir_len, path, link));
 		if (dir_len > root_len && !strncmp(path, root, root_len))
-			array__push(&paths, xasprintf("%s%.*s%s", system, dir_len - root_len,
-						      path + root_len, link));
+			array__push(&paths, xasprintf("%s" DEBUG_DIR "%.*s%s", root,
+						      dir_len - root_len, path + root_len, link));
 	}
 	array__push(&paths, xasprintf("%s.debug", path));
 
@@ -62,23 +71,20 @@ static char *find_debug_file(const struct debug_info *info, const char *link, u3
 			free(*candidate);
 	}
 	free(paths.at);
-	free(system);
-	return found;
+	return found ?: debuginfod__fetch_debug_file(&image->build_id);
 }
 
 static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 			  const char *path, const char *link, GElf_Word crc, char **found)
 {
+	const struct debug_info *info = *data;
 	Dwarf_Addr bias;
 
 	/* With DWARF in hand, libdw is asking for dwz's shared file, which it can find itself. */
 	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
 	if (bias != (Dwarf_Addr)-1)
 		return -1;
-	*found = find_debug_file(*data, link, crc);
-	if (!*found && debuginfod__is_set_up())
-		return dwfl_standard_find_debuginfo(module, data, name, base, path, link, crc,
-						    found);
+	*found = find_debug_file(info, link, crc);
 	errno = 0;
 	return *found ? open(*found, O_RDONLY | O_CLOEXEC) : -1;
 }
@@ -115,6 +121,7 @@ struct debug_info *debug_info__new(const struct image *image, const struct debug
 	info->module = dwfl_report_module(info->dwfl, image->path, first_address(image), ~0ULL);
 	if (!info->module)
 		out_of_memory();
+	info->recorded_path = image->path;
 	dwfl_module_info(info->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
 	*data = info;
 	dwfl_report_end(info->dwfl, NULL, NULL);
@@ -126,42 +133,18 @@ void debug_info__delete(struct debug_info *info)
 	if (!info)
 		return;
 	dwfl_end(info->dwfl);
-	free(info->file);
 	free(info);
 }
 
-/* Clang leaves out the table of addresses that dwarf_addrdie() goes by. */
-static bool find_unit(Dwarf *dwarf, u64 address, Dwarf_Die *unit)
+struct image *debug_info__open_file(struct debug_info *info)
 {
-	Dwarf_CU *cu = NULL;
+	GElf_Word crc = 0;
+	const char *link = dwelf_elf_gnu_debuglink(info->image->elf, &crc);
+	char *path = find_debug_file(info, link, crc);
+	struct image *image = NULL;
 
-	if (unit->addr && dwarf_haspc(unit, address) > 0)
-		return true;
-	while (!dwarf_get_units(dwarf, cu, &cu, NULL, NULL, unit, NULL))
-		if (dwarf_haspc(unit, address) > 0)
-			return true;
-	*unit = (Dwarf_Die){};
-	return false;
-}
-
-bool debug_info__line(struct debug_info *info, u64 address, const char **file, int *line)
-{
-	Dwarf_Attribute attribute;
-	const char *name, *dir;
-	Dwarf_Line *row;
-	Dwarf_Addr bias;
-	Dwarf *dwarf = dwfl_module_getdwarf(info->module, &bias);
-
-	if (!dwarf || !find_unit(dwarf, address - bias, &info->unit))
-		return false;
-	row = dwarf_getsrc_die(&info->unit, address - bias);
-	name = dwarf_linesrc(row, NULL, NULL);
-	if (!name || dwarf_lineno(row, line) || !*line)
-		return false;
-
-	dir = dwarf_formstring(dwarf_attr(&info->unit, DW_AT_comp_dir, &attribute));
-	free(info->file);
-	info->file = name[0] == '/' || !dir ? xstrdup(name) : xasprintf("%s/%s", dir, name);
-	*file = info->file;
-	return true;
+	if (path)
+		image__open(path, &image);
+	free(path);
+	return image;
 }

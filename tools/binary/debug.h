@@ -22,16 +22,18 @@ struct debug_info {
 	const struct debug_dirs *dirs;
 	Dwfl *dwfl;
 	Dwfl_Module *module; /* at the image's own addresses */
-	Dwarf_Die unit; /* of the latest line */
-	char *file; /* likewise */
+	const char *recorded_path; /* the image's, unless the caller knows better */
 };
 
 /* Both arguments must outlive the result. No debug file is looked for until it is needed. */
 struct debug_info *debug_info__new(const struct image *image, const struct debug_dirs *dirs);
 void debug_info__delete(struct debug_info *info);
 
-/* Find the source line of @address. @file lasts until the next call. */
-bool debug_info__line(struct debug_info *info, u64 address, const char **file, int *line);
+/* Return the separate debug file for the caller to close, or NULL. */
+struct image *debug_info__open_file(struct debug_info *info);
+
+/* Where a package would install the debug file of @id. The caller frees the path. */
+char *debug_dirs__system_path(const struct debug_dirs *dirs, const struct build_id *id);
 
 /* Return "DIR/.build-id/XX/REST" and then @suffix, for the caller to free. */
 char *build_id__path(const struct build_id *id, const char *dir, const char *suffix);

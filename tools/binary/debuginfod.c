@@ -6,16 +6,16 @@
 #include "tools/base/alloc.h"
 #include "tools/binary/debuginfod.h"
 
-bool debuginfod__is_set_up(void)
+static bool is_set_up(void)
 {
 	return (getenv("DEBUGINFOD_URLS") ?: "")[0];
 }
 
 /* libdw loads the client only when it needs it, which spares us libcurl. */
-char *debuginfod__fetch_binary(const struct build_id *id)
+static char *fetch(const struct build_id *id, bool debug_file)
 {
-	static const Dwfl_Callbacks callbacks = { .find_elf = dwfl_build_id_find_elf };
-	Dwfl *dwfl = debuginfod__is_set_up() ? dwfl_begin(&callbacks) : NULL;
+	static const Dwfl_Callbacks callbacks = {};
+	Dwfl *dwfl = id->size && is_set_up() ? dwfl_begin(&callbacks) : NULL;
 	Dwfl_Module *module = dwfl ? dwfl_report_module(dwfl, "binary", 0, 1) : NULL;
 	char *name = NULL, *link, *path = NULL;
 	void *data = NULL;
@@ -23,7 +23,9 @@ char *debuginfod__fetch_binary(const struct build_id *id)
 	int fd = -1;
 
 	if (module && !dwfl_module_report_build_id(module, id->bytes, id->size, 0))
-		fd = dwfl_build_id_find_elf(module, &data, "binary", 0, &name, &elf);
+		fd = debug_file ? dwfl_standard_find_debuginfo(module, &data, "binary", 0, NULL,
+							       NULL, 0, &name) :
+				  dwfl_build_id_find_elf(module, &data, "binary", 0, &name, &elf);
 	if (fd >= 0) {
 		link = xasprintf("/proc/self/fd/%d", fd);
 		path = realpath(link, NULL);
@@ -34,4 +36,14 @@ char *debuginfod__fetch_binary(const struct build_id *id)
 	free(name);
 	dwfl_end(dwfl);
 	return path;
+}
+
+char *debuginfod__fetch_binary(const struct build_id *id)
+{
+	return fetch(id, false);
+}
+
+char *debuginfod__fetch_debug_file(const struct build_id *id)
+{
+	return fetch(id, true);
 }

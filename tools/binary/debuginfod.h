@@ -5,9 +5,8 @@
 
 #include "tools/binary/build_id.h"
 
-/* Return the path of a local copy of the binary, for the caller to free; or NULL. */
+/* These return the path of a local copy, for the caller to free; or NULL. */
 char *debuginfod__fetch_binary(const struct build_id *id);
-
-bool debuginfod__is_set_up(void);
+char *debuginfod__fetch_debug_file(const struct build_id *id);
 
 #endif /* BRTYPE_TOOLS_BINARY_DEBUGINFOD_H */

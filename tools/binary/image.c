@@ -71,6 +71,7 @@ void image__close(struct image *image)
 		return;
 	elf_end(image->elf);
 	free(image->segments.at);
+	free(image->unwind_table.at);
 	free(image->path);
 	free(image);
 }
@@ -119,6 +120,11 @@ static int compare_addresses(const void *left, const void *right)
 		       ((const struct extent *)right)->address);
 }
 
+void extents__sort(struct extents *extents)
+{
+	array__sort(extents, compare_addresses);
+}
+
 struct extents image__code_sections(const struct image *image)
 {
 	struct extents sections = {};
@@ -128,8 +134,47 @@ struct extents image__code_sections(const struct image *image)
 	while ((section = elf_nextscn(image->elf, section)))
 		if (image__section_code(image, section, &code))
 			array__push(&sections, code);
-	array__sort(&sections, compare_addresses);
+	extents__sort(&sections);
 	return sections;
+}
+
+bool extents__hold(const struct extents *code, u64 address)
+{
+	size_t nr = array__partition(extent, code, extent->address <= address);
+
+	return address && nr && address - code->at[nr - 1].address < code->at[nr - 1].size;
+}
+
+struct parser image__bytes_at(const struct image *image, u64 address)
+{
+	bool big_endian = image->header.e_ident[EI_DATA] == ELFDATA2MSB;
+	GElf_Phdr header;
+	int i;
+
+	for (i = 0; gelf_getphdr(image->elf, i, &header); i++) {
+		struct extent segment = { header.p_vaddr, header.p_offset, header.p_filesz };
+		u64 offset = extent__offset(&segment, address);
+
+		if (header.p_type == PT_LOAD && address - segment.address < segment.size &&
+		    is_in_file(image, &segment))
+			return (struct parser){ image->bytes + offset,
+						extent__left(&segment, offset), big_endian };
+	}
+	return (struct parser){};
+}
+
+Elf_Scn *image__section(const struct image *image, const char *name)
+{
+	Elf_Scn *section = NULL;
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(image->elf, &names);
+	while ((section = elf_nextscn(image->elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    !strcmp(elf_strptr(image->elf, names, header.sh_name) ?: "", name))
+			break;
+	return section;
 }
 
 bool image__fits_mapping(const struct image *image, u64 offset, u64 size)

@@ -7,6 +7,7 @@
 #define BRTYPE_TOOLS_BINARY_IMAGE_H
 
 #include "tools/base/array.h"
+#include "tools/base/bytes.h"
 #include "tools/binary/build_id.h"
 #include "tools/binary/cpu.h"
 
@@ -31,6 +32,8 @@ DEFINE_ARRAY(extents, struct extent);
  * @cpu: NULL if brtype has no classifier for it
  * @build_id: empty if it has none
  * @segments: the executable ones
+ * @has_read_unwind_table: @unwind_table is final
+ * @unwind_table: the functions that it lists, by address and with no offsets
  */
 struct image {
 	char *path;
@@ -41,6 +44,8 @@ struct image {
 	const struct cpu *cpu;
 	struct build_id build_id;
 	struct extents segments;
+	bool has_read_unwind_table;
+	struct extents unwind_table;
 };
 
 /* Return 0 or the error of elf_file__open(). */
@@ -61,8 +66,23 @@ const struct extent *image__segment_at_address(const struct image *image, u64 ad
 /* Return false unless @section is code that is all in the file. */
 bool image__section_code(const struct image *image, Elf_Scn *section, struct extent *code);
 
+/* Sort by address. */
+void extents__sort(struct extents *extents);
+
 /* All such sections, by address. The caller frees the array. */
 struct extents image__code_sections(const struct image *image);
+
+/*
+ * Whether @address is in one of @code, which is sorted. It never holds 0, since that is where a
+ * linker leaves the debug information of code that it has dropped.
+ */
+bool extents__hold(const struct extents *code, u64 address);
+
+/* What is loaded at @address, up to the end of its segment. It is empty if nothing is. */
+struct parser image__bytes_at(const struct image *image, u64 address);
+
+/* Return NULL if there is no section of that name. */
+Elf_Scn *image__section(const struct image *image, const char *name);
 
 /* Whether the kernel would map one of the segments just so, with any page size. */
 bool image__fits_mapping(const struct image *image, u64 offset, u64 size);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* DWARF 5, section 6.2, which covers versions 2 to 4 as well */
-#include <dwarf.h>
-#include <gelf.h>
-#include <string.h>
-
+#include "tools/binary/die.h"
 #include "tools/binary/line_table.h"
+
+#define MD5_SIZE 16
 
 /* A read past @end gives 0. */
 struct stream {
@@ -15,6 +14,9 @@ struct stream {
 
 /* @row holds the machine's registers, and @first is where its sequence begins in @table. */
 struct line_machine {
+	const struct dwarf_sections *sections;
+	const struct extents *code;
+	u8 offset_size;
 	u8 instruction_size;
 	s8 line_base;
 	u8 line_range;
@@ -22,7 +24,7 @@ struct line_machine {
 	struct stream operand_counts;
 	struct line_row row;
 	size_t first;
-	struct line_table table;
+	struct line_table *table;
 };
 
 static struct stream stream__take(struct stream *stream, u64 size)
@@ -57,65 +59,187 @@ static u64 stream__leb128(struct stream *stream, bool is_signed)
 	return is_signed && shift < 64 ? (u64)sign_extend64(value, shift - 1) : value;
 }
 
-/* libdw has decompressed the section in place. */
-static struct stream find_section(Elf *elf)
+static struct stream stream__of(const struct parser *section, u64 offset)
 {
-	const char *ident = elf_getident(elf, NULL), *name;
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names = 0;
-	Elf_Data *data;
+	struct stream stream = { section->at, section->at, section->big_endian };
 
-	elf_getshdrstrndx(elf, &names);
-	while (ident && (section = elf_nextscn(elf, section))) {
-		name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) :
-							NULL;
-		if (!name || (strcmp(name, ".debug_line") && strcmp(name, ".zdebug_line")))
-			continue;
-		data = elf_getdata(section, NULL);
-		if (data && data->d_buf)
-			return (struct stream){ data->d_buf, (const u8 *)data->d_buf + data->d_size,
-						ident[EI_DATA] == ELFDATA2MSB };
+	if (section->at)
+		stream.end += section->left;
+	stream__take(&stream, offset);
+	return stream;
+}
+
+static const char *stream__string(struct stream *stream)
+{
+	const u8 *end =
+		stream->at == stream->end ? NULL : memchr(stream->at, 0, stream->end - stream->at);
+
+	return end ? (const char *)stream__take(stream, end + 1 - stream->at).at : "";
+}
+
+/* A folder or a file, as the header lists it */
+struct entry {
+	const char *name;
+	u64 folder;
+	const u8 *md5;
+};
+
+DEFINE_ARRAY(entries, struct entry);
+
+/* Return false for a form that no compiler uses here. */
+static bool read_field(const struct line_machine *machine, struct stream *header,
+		       struct stream *format, struct entry *entry)
+{
+	u64 content = stream__leb128(format, false), form = stream__leb128(format, false);
+	struct entry field = { .name = "" };
+	struct stream bytes;
+
+	switch (form) {
+	case DW_FORM_string:
+		field.name = stream__string(header);
+		break;
+	case DW_FORM_strp:
+	case DW_FORM_line_strp:
+		bytes = stream__of(&machine->sections->bytes[form == DW_FORM_strp ? DEBUG_STR :
+										    DEBUG_LINE_STR],
+				   stream__number(header, machine->offset_size));
+		field.name = stream__string(&bytes);
+		break;
+	case DW_FORM_udata:
+		field.folder = stream__leb128(header, false);
+		break;
+	case DW_FORM_data1:
+	case DW_FORM_data2:
+		field.folder = stream__number(header, form == DW_FORM_data1 ? 1 : 2);
+		break;
+	case DW_FORM_data16:
+		bytes = stream__take(header, MD5_SIZE);
+		field.md5 = bytes.end - bytes.at == MD5_SIZE ? bytes.at : NULL;
+		break;
+	default:
+		return false;
 	}
-	return (struct stream){};
+	if (content == DW_LNCT_path)
+		entry->name = field.name;
+	else if (content == DW_LNCT_directory_index)
+		entry->folder = field.folder;
+	else if (content == DW_LNCT_MD5 && field.md5 &&
+		 memcmp(field.md5, (u8[MD5_SIZE]){}, MD5_SIZE))
+		entry->md5 = field.md5;
+	return true;
+}
+
+static struct entries read_entries(const struct line_machine *machine, struct stream *header)
+{
+	unsigned int nr_fields = stream__number(header, 1), i;
+	const struct stream formats = *header;
+	struct entries entries = {};
+	u64 nr;
+
+	for (i = 0; i < 2 * nr_fields; i++)
+		stream__leb128(header, false);
+	nr = stream__leb128(header, false);
+	while (nr_fields && entries.nr < nr && header->at != header->end) {
+		struct entry entry = { .name = "" };
+		struct stream format = formats;
+		const u8 *start = header->at;
+
+		for (i = 0; i < nr_fields; i++)
+			if (!read_field(machine, header, &format, &entry) || header->at == start)
+				header->at = header->end;
+		array__push(&entries, entry);
+	}
+	return entries;
+}
+
+/* Before DWARF 5, the lists leave out entry 0, and end with an empty name. */
+static struct entries read_old_entries(struct stream *header, const char *first, bool are_files)
+{
+	struct entry entry = { .name = first };
+	struct entries entries = {};
+
+	do {
+		array__push(&entries, entry);
+		entry.name = stream__string(header);
+		if (are_files && entry.name[0]) {
+			entry.folder = stream__leb128(header, false);
+			stream__leb128(header, false); /* the time */
+			stream__leb128(header, false); /* the size */
+		}
+	} while (entry.name[0]);
+	return entries;
+}
+
+static char *join(const char *folder, const char *name)
+{
+	return name[0] == '/' || !name[0] || !folder[0] ? xstrdup(name) :
+							  xasprintf("%s/%s", folder, name);
+}
+
+/* Folder 0 is the one that the compiler ran in. */
+static void read_files(struct line_machine *machine, struct stream header, unsigned int version,
+		       const char *unit_folder)
+{
+	struct entries folders = version >= 5 ? read_entries(machine, &header) :
+						read_old_entries(&header, unit_folder, false);
+	struct entries files =
+		version >= 5 ? read_entries(machine, &header) : read_old_entries(&header, "", true);
+
+	array__for_each(file, &files) {
+		const char *name = file->folder < folders.nr ? folders.at[file->folder].name : "";
+		char *folder = join(file->folder ? unit_folder : "", name);
+
+		array__push(&machine->table->files,
+			    (struct line_file){ join(folder[0] ? folder : unit_folder, file->name),
+						file->md5 });
+		free(folder);
+	}
+	free(folders.at);
+	free(files.at);
 }
 
 /* Take in the header at the start of @section, and return the program that follows it. */
-static struct stream read_header(struct line_machine *machine, struct stream section)
+static struct stream read_header(struct line_machine *machine, struct stream section,
+				 const char *unit_folder)
 {
 	u64 length = stream__number(&section, 4);
-	unsigned int offset_size = length == DWARF3_LENGTH_64_BIT ? 8 : 4, version;
 	struct stream unit, header;
+	unsigned int version;
 
-	unit = stream__take(&section, offset_size == 8 ? stream__number(&section, 8) : length);
+	machine->offset_size = length == DWARF3_LENGTH_64_BIT ? 8 : 4;
+	unit = stream__take(&section,
+			    machine->offset_size == 8 ? stream__number(&section, 8) : length);
 	version = stream__number(&unit, 2);
 	stream__take(&unit, version >= 5 ? 2 : 0); /* the sizes of an address and a segment */
-	header = stream__take(&unit, stream__number(&unit, offset_size));
+	header = stream__take(&unit, stream__number(&unit, machine->offset_size));
 
 	machine->instruction_size = stream__number(&header, 1);
 	stream__take(&header, version >= 4 ? 2 : 1); /* VLIW operations, and default_is_stmt */
 	machine->line_base = (s8)stream__number(&header, 1);
 	machine->line_range = stream__number(&header, 1);
 	machine->opcode_base = stream__number(&header, 1);
-	machine->operand_counts = header;
-	return version >= 2 && version <= 5 && machine->line_range ? unit : (struct stream){};
+	machine->operand_counts = stream__take(&header, (u8)(machine->opcode_base - 1));
+	if (version < 2 || version > 5 || !machine->line_range)
+		return (struct stream){};
+	read_files(machine, header, version, unit_folder);
+	return unit;
 }
 
 /* Of several rows for one address, the last is the one that holds. */
 static void add_row(struct line_machine *machine)
 {
-	struct line_table *table = &machine->table;
+	struct line_rows *rows = &machine->table->rows;
 
-	if (table->nr > machine->first && table->at[table->nr - 1].address == machine->row.address)
-		table->nr--;
-	array__push(table, machine->row);
+	if (rows->nr > machine->first && rows->at[rows->nr - 1].address == machine->row.address)
+		rows->nr--;
+	array__push(rows, machine->row);
 	machine->row.discriminator = 0;
 }
 
 static void begin_sequence(struct line_machine *machine)
 {
 	machine->row = (struct line_row){ .file = 1, .line = 1 };
-	machine->first = machine->table.nr;
+	machine->first = machine->table->rows.nr;
 }
 
 static void run_extended(struct line_machine *machine, struct stream operation)
@@ -124,9 +248,8 @@ static void run_extended(struct line_machine *machine, struct stream operation)
 	case DW_LNE_end_sequence:
 		machine->row.ends = true;
 		add_row(machine);
-		/* The linker leaves the code that it has dropped at address 0. */
-		if (!machine->table.at[machine->first].address)
-			machine->table.nr = machine->first;
+		if (!extents__hold(machine->code, machine->table->rows.at[machine->first].address))
+			machine->table->rows.nr = machine->first;
 		begin_sequence(machine);
 		break;
 	case DW_LNE_set_address:
@@ -198,27 +321,39 @@ static int compare_rows(const void *left, const void *right)
 	return COMPARE(a->address, b->address) ?: COMPARE(b->ends, a->ends);
 }
 
-struct line_table line_table__read(Dwarf_Die *unit)
+void line_table__read(struct line_table *table, Dwarf_Die *unit,
+		      const struct dwarf_sections *sections, const struct extents *code)
 {
-	struct stream program = find_section(dwarf_getelf(dwarf_cu_getdwarf(unit->cu)));
-	struct line_machine machine = {};
-	Dwarf_Attribute attribute;
-	Dwarf_Word offset;
+	struct line_machine machine = { .sections = sections, .code = code, .table = table };
+	struct stream program;
 
-	if (!program.at || dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
-		return machine.table;
-	stream__take(&program, offset);
-	program = read_header(&machine, program);
+	if (!dwarf_hasattr(unit, DW_AT_stmt_list))
+		return;
+	program = stream__of(&sections->bytes[DEBUG_LINE], die__number(unit, DW_AT_stmt_list));
+	program = read_header(&machine, program, die__string(unit, DW_AT_comp_dir) ?: "");
 	begin_sequence(&machine);
 	while (program.at != program.end)
 		run_operation(&machine, &program);
-	array__sort(&machine.table, compare_rows);
-	return machine.table;
+	array__sort(&table->rows, compare_rows);
+}
+
+void line_table__exit(struct line_table *table)
+{
+	array__for_each(file, &table->files)
+		free(file->path);
+	free(table->files.at);
+	free(table->rows.at);
 }
 
 const struct line_row *line_table__find(const struct line_table *table, u64 address)
 {
-	size_t nr_before = array__partition(row, table, row->address <= address);
+	size_t nr = array__partition(row, &table->rows, row->address <= address);
 
-	return nr_before && !table->at[nr_before - 1].ends ? &table->at[nr_before - 1] : NULL;
+	return nr && !table->rows.at[nr - 1].ends ? &table->rows.at[nr - 1] : NULL;
+}
+
+const struct line_file *line_table__file(const struct line_table *table, u64 index)
+{
+	return index < table->files.nr && table->files.at[index].path[0] ? &table->files.at[index] :
+									   NULL;
 }

@@ -2,15 +2,15 @@
 /*
  * The rows of a unit's DWARF line program. libdw refuses a whole table for one discriminator of
  * more than 24 bits, and clang writes such ones in just the builds that are made to be profiled.
+ * It also gives out no checksums, and keeps the rows of code that the linker has dropped.
  */
 #ifndef BRTYPE_TOOLS_BINARY_LINE_TABLE_H
 #define BRTYPE_TOOLS_BINARY_LINE_TABLE_H
 
-#include <elfutils/libdw.h>
+#include "tools/binary/dwarf_sections.h"
+#include "tools/binary/image.h"
 
-#include "tools/base/array.h"
-
-/* @file is for dwarf_filesrc(). A row that @ends a sequence is at the address after its code. */
+/* @file is an index. A row that @ends a sequence is at the address after its code. */
 struct line_row {
 	u64 address;
 	u32 file;
@@ -19,12 +19,27 @@ struct line_row {
 	bool ends;
 };
 
-DEFINE_ARRAY(line_table, struct line_row);
+DEFINE_ARRAY(line_rows, struct line_row);
 
-/* Return the rows by address, as far as they can be read. The caller frees the array. */
-struct line_table line_table__read(Dwarf_Die *unit);
+/* @md5 is NULL if the compiler wrote none. */
+struct line_file {
+	char *path;
+	const u8 *md5;
+};
 
-/* Return NULL if no row covers @address. */
+/* A zeroed one is empty. */
+struct line_table {
+	struct line_rows rows; /* by address */
+	ARRAY_OF(struct line_file) files;
+};
+
+/* Fill an empty @table, as far as it can be read, with the sequences that begin in @code. */
+void line_table__read(struct line_table *table, Dwarf_Die *unit,
+		      const struct dwarf_sections *sections, const struct extents *code);
+void line_table__exit(struct line_table *table);
+
+/* These return NULL if there is no such row or file. */
 const struct line_row *line_table__find(const struct line_table *table, u64 address);
+const struct line_file *line_table__file(const struct line_table *table, u64 index);
 
 #endif /* BRTYPE_TOOLS_BINARY_LINE_TABLE_H */

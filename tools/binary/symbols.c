@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tools/binary/demangle.h"
+#include "tools/binary/go_table.h"
 #include "tools/binary/plt.h"
 #include "tools/binary/symbols.h"
 
@@ -168,6 +169,24 @@ static void add_table(struct symbols *symbols, struct debug_info *info)
 	free(sections.at);
 }
 
+static void add_go_functions(struct symbols *symbols, const struct image *image)
+{
+	struct go_function function;
+	struct go_table table;
+	u64 i;
+
+	go_table__find(&table, image);
+	for (i = 0; i < table.nr_functions; i++) {
+		if (!go_table__function(&table, i, &function) ||
+		    !image__segment_at_address(image, function.start))
+			continue;
+		array__push(&symbols->functions, (struct symbol){ .start = function.start,
+								  .end = function.end,
+								  .raw_name = function.name,
+								  .sized = true });
+	}
+}
+
 static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
@@ -232,6 +251,8 @@ void symbols__load(struct symbols *symbols, struct debug_info *info)
 {
 	*symbols = (struct symbols){};
 	add_table(symbols, info);
+	if (symbols->stripped)
+		add_go_functions(symbols, info->image);
 	settle(symbols);
 	add_stubs(symbols, info->image);
 	settle(symbols);

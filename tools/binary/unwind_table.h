@@ -6,6 +6,6 @@
 #include "tools/binary/image.h"
 
 /* Find the function that holds @address. Return false if the table has none. */
-bool image__unwind_bounds(const struct image *image, u64 address, u64 *start, u64 *end);
+bool image__unwind_bounds(struct image *image, u64 address, u64 *start, u64 *end);
 
 #endif /* BRTYPE_TOOLS_BINARY_UNWIND_TABLE_H */

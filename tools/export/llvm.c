@@ -160,7 +160,7 @@ static bool can_have_contexts(const struct llvm_profile *profile, bool has_chain
 {
 	const char *path = profile->binary->path;
 
-	if (!binary__inlines(profile->binary)) {
+	if (!binary__has_lines(profile->binary)) {
 		pr_warn("%s has no debug information, which llvm-profgen needs; build it with -g -fdebug-info-for-profiling, or name the unstripped file as BINARY",
 			path);
 		return false;

@@ -38,8 +38,8 @@ static u32 name_place(struct llvm_contexts *contexts, const struct source_frame 
 {
 	unsigned int line = (frame->line - frame->start_line) & 0xffff;
 	unsigned int discriminator = base_discriminator(contexts, frame->discriminator);
-	char *text = discriminator ? xasprintf("%s:%u.%u", frame->name, line, discriminator) :
-				     xasprintf("%s:%u", frame->name, line);
+	char *text = discriminator ? xasprintf("%s:%u.%u", frame->dwarf_name, line, discriminator) :
+				     xasprintf("%s:%u", frame->dwarf_name, line);
 	u32 name = string_table__add(&contexts->names, text);
 
 	free(text);
@@ -55,9 +55,10 @@ static u32 function_at(struct llvm_contexts *contexts, u64 address)
 		return ANY_FUNCTION;
 	if (symbol->plt)
 		return string_table__add(&contexts->names, symbol->raw_name);
-	inlines__find(binary__inlines(contexts->binary), address, frames);
-	return frames->nr ? string_table__add(&contexts->names, frames->at[frames->nr - 1].name) :
-			    ANY_FUNCTION;
+	source_map__frames(binary__source_map(contexts->binary), address, frames);
+	return frames->nr ?
+		       string_table__add(&contexts->names, frames->at[frames->nr - 1].dwarf_name) :
+		       ANY_FUNCTION;
 }
 
 /* A direct call takes 4 bytes on arm64 and powerpc, 5 on x86, and 4 or 6 on s390. */
@@ -85,7 +86,10 @@ static struct instruction *look_up(struct llvm_contexts *contexts, u64 offset)
 	if (insn)
 		return insn;
 
-	inlines__find(binary__inlines(contexts->binary), place__address(place), frames);
+	place__frames(place, frames);
+	/* llvm-profgen names no place in a function that has only a symbol. */
+	if (frames->nr == 1 && !frames->at[0].file[0] && !frames->at[0].start_line)
+		frames->nr = 0;
 	insn = xcalloc(1, sizeof(*insn) + frames->nr * sizeof(*insn->places));
 	insn->offset = offset;
 	insn->nr_places = frames->nr;
@@ -93,8 +97,8 @@ static struct instruction *look_up(struct llvm_contexts *contexts, u64 offset)
 		insn->places[frames->nr - 1 - i] = name_place(contexts, &frames->at[i]);
 	if (frames->nr) {
 		insn->function =
-			string_table__add(&contexts->names, frames->at[frames->nr - 1].name);
-		insn->innermost = string_table__add(&contexts->names, frames->at[0].name);
+			string_table__add(&contexts->names, frames->at[frames->nr - 1].dwarf_name);
+		insn->innermost = string_table__add(&contexts->names, frames->at[0].dwarf_name);
 	}
 	insn->callee = find_callee(contexts, offset);
 	HASH_ADD(hh, contexts->instructions, offset, sizeof(offset), insn);

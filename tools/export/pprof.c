@@ -218,7 +218,7 @@ static void put_mapping(struct pprof *pprof, const struct tally_item *count)
 	mapping.build_id = add_string(pprof, build_id__format(&binary->build_id, hex));
 	mapping.has_functions =
 		binary->image || !binary__has_file(binary) || !strcmp(binary->path, VDSO_PATH);
-	mapping.has_filenames = !!binary__inlines(binary);
+	mapping.has_filenames = binary__has_lines(binary);
 	mapping.has_line_numbers = mapping.has_filenames;
 	mapping.has_inline_frames = mapping.has_filenames;
 	put_part(pprof, .n_mapping = 1, .mapping = (Pprof__Mapping *[]){ &mapping });
@@ -255,7 +255,7 @@ static int pprof__write(const struct exporter *exporter, FILE *out)
 {
 	struct pprof pprof = { .exporter = exporter, .buffer = { append }, .out = out };
 
-	if (exporter->subject->image && !binary__inlines(exporter->subject))
+	if (exporter->subject->image && !binary__has_lines(exporter->subject))
 		pr_warn("%s has no debug information, so there are no lines or inline frames, which Go's PGO needs; name an unstripped file as BINARY",
 			exporter->subject->path);
 	if (deflateInit2(&pprof.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,

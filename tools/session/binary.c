@@ -177,13 +177,13 @@ struct binary *binaries__get(struct binaries *binaries, const char *path, const 
 
 static void close_file(struct binary *binary)
 {
-	inlines__delete(binary->inlines);
+	source_map__delete(binary->source_map);
 	symbols__exit(&binary->symbols);
 	debug_info__delete(binary->debug_info);
 	image__close(binary->image);
 	image__close(binary->linked);
 	binary->symbols = (struct symbols){};
-	binary->inlines = NULL;
+	binary->source_map = NULL;
 	binary->debug_info = NULL;
 	binary->image = NULL;
 }
@@ -295,17 +295,22 @@ struct symbols *binary__symbols(struct binary *binary)
 		return NULL;
 	if (!binary->debug_info) {
 		binary->debug_info = debug_info__new(binary->linked ?: binary->image, binary->dirs);
+		binary->debug_info->recorded_path = binary->path;
 		symbols__load(&binary->symbols, binary->debug_info);
 	}
 	return &binary->symbols;
 }
 
-struct inlines *binary__inlines(struct binary *binary)
+struct source_map *binary__source_map(struct binary *binary)
 {
-	if (!binary->has_looked_for_inlines && binary__symbols(binary))
-		binary->inlines = inlines__new(binary->debug_info);
-	binary->has_looked_for_inlines = true;
-	return binary->inlines;
+	if (!binary->source_map && binary__symbols(binary))
+		binary->source_map = source_map__new(binary->debug_info, &binary->symbols);
+	return binary->source_map;
+}
+
+bool binary__has_lines(struct binary *binary)
+{
+	return binary->image && source_map__has_lines(binary__source_map(binary));
 }
 
 static const struct extent *place__segment(struct place place)
@@ -328,19 +333,6 @@ bool place__classify(struct place place, struct brt_insn *insn)
 					extent__address(code, place.offset), insn);
 }
 
-void place__frames(struct place place, struct source_frames *frames)
-{
-	struct inlines *inlines = binary__inlines(place.binary);
-	const struct symbol *symbol;
-
-	frames->nr = 0;
-	if (inlines)
-		inlines__find(inlines, place__address(place), frames);
-	symbol = frames->nr ? NULL : place__symbol(place);
-	if (symbol)
-		array__push(frames, (struct source_frame){ .name = symbol->raw_name, .file = "" });
-}
-
 u64 place__address(struct place place)
 {
 	const struct extent *segment = place__segment(place);
@@ -353,6 +345,19 @@ struct symbol *place__symbol(struct place place)
 	if (!place__segment(place))
 		return NULL;
 	return symbols__find(binary__symbols(place.binary), place__address(place));
+}
+
+bool place__source(struct place place, struct source_line *line)
+{
+	return place__segment(place) &&
+	       source_map__line(binary__source_map(place.binary), place__address(place), line);
+}
+
+void place__frames(struct place place, struct source_frames *frames)
+{
+	frames->nr = 0;
+	if (place__segment(place))
+		source_map__frames(binary__source_map(place.binary), place__address(place), frames);
 }
 
 char *place__describe(struct place place)

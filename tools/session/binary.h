@@ -4,9 +4,8 @@
 #define BRTYPE_TOOLS_SESSION_BINARY_H
 
 #include "tools/base/hash.h"
-#include "tools/binary/inlines.h"
 #include "tools/binary/running_kernel.h"
-#include "tools/binary/symbols.h"
+#include "tools/binary/source_map.h"
 
 enum binary_state {
 	BINARY_FOUND,
@@ -50,8 +49,7 @@ struct kernel_text {
  * @dirs: where to look for its debug file
  * @debug_info: made on first use
  * @symbols: loaded with @debug_info
- * @inlines: for binary__inlines()
- * @has_looked_for_inlines: @inlines is final
+ * @source_map: made on first use
  * @key: of the hash table
  * @hh: of the hash table
  */
@@ -70,8 +68,7 @@ struct binary {
 	const struct debug_dirs *dirs;
 	struct debug_info *debug_info;
 	struct symbols symbols;
-	struct inlines *inlines;
-	bool has_looked_for_inlines;
+	struct source_map *source_map;
 	char *key;
 	UT_hash_handle hh;
 };
@@ -138,20 +135,17 @@ const char *binary__name(const struct binary *binary);
 /* Say why its code cannot be read, and what to do. The caller frees the text. */
 char *binary__explain(const struct binary *binary);
 
-/* Return NULL if there is no image. */
+/* These return NULL if there is no image. */
 struct symbols *binary__symbols(struct binary *binary);
+struct source_map *binary__source_map(struct binary *binary);
 
-/* Return NULL if it has no DWARF. */
-struct inlines *binary__inlines(struct binary *binary);
+bool binary__has_lines(struct binary *binary);
 
 /* The segment that holds a place, if its instructions can be classified; otherwise NULL. */
 const struct extent *place__code(struct place place);
 
 /* Return false if there is no instruction there. A target is a link-time address. */
 bool place__classify(struct place place, struct brt_insn *insn);
-
-/* As inlines__find(), but without DWARF the symbol gives one frame. */
-void place__frames(struct place place, struct source_frames *frames);
 
 /* The linker's address for a place, or without a file the offset. */
 u64 place__address(struct place place);
@@ -163,6 +157,10 @@ static inline int place__compare(struct place a, struct place b)
 
 /* Return NULL if no function holds the place. */
 struct symbol *place__symbol(struct place place);
+
+/* As source_map__line() and source_map__frames() */
+bool place__source(struct place place, struct source_line *line);
+void place__frames(struct place place, struct source_frames *frames);
 
 /* "FUNCTION+0xOFFSET" or "0xADDRESS", for the caller to free. */
 char *place__describe(struct place place);

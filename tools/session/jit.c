@@ -6,14 +6,23 @@
 #include "tools/live/proc.h"
 #include "tools/live/status.h"
 #include "tools/session/jit.h"
-#include "tools/session/timeline.h"
 
 /* Each takes a mapping of our own, of which the kernel allows 65,530. */
 #define MAX_BINARIES 40000
 
+/* Process ids are used again, so a line of parents need not end. */
+#define MAX_ANCESTORS 64
+
+/* A fork, or with no @parent an exec */
+struct origin {
+	u64 time;
+	struct jit_process *parent;
+};
+
 /* The bias of each mapping in @timeline is the index of its function. */
 struct jit_process {
 	u32 pid;
+	ARRAY_OF(struct origin) origins;
 	char *dump_path;
 	bool is_loaded;
 	char *path;
@@ -40,9 +49,25 @@ static struct jit_process *get_process(struct jits *jits, u32 pid)
 void jits__add_dump(struct jits *jits, u32 pid, const char *path)
 {
 	struct jit_process *process = get_process(jits, pid);
+	char *own_name = xasprintf("jit-%u.dump", pid);
 
-	free(process->dump_path);
-	process->dump_path = xstrdup(path);
+	/* A child may have its parent's mapped as well. */
+	if (!process->dump_path || strcmp(basename(process->dump_path), own_name) != 0 ||
+	    !strcmp(basename(path), own_name)) {
+		free(process->dump_path);
+		process->dump_path = xstrdup(path);
+	}
+	free(own_name);
+}
+
+void jits__add_change(struct jits *jits, const struct change *change)
+{
+	struct origin origin = { .time = change->mapping.since.time };
+
+	if (change->kind == CHANGE_FORK)
+		origin.parent = get_process(jits, change->parent);
+	if (change->kind != CHANGE_MAP)
+		array__push(&get_process(jits, change->pid)->origins, origin);
 }
 
 /* Anybody can put a FIFO in /tmp. */
@@ -149,18 +174,50 @@ static struct binary *make_binary(struct jits *jits, struct binaries *binaries,
 	return image ? binaries__add_jit(binaries, process->name, image) : NULL;
 }
 
-void jits__locate(struct jits *jits, struct binaries *binaries, u32 pid, u64 time, u64 address,
-		  struct span *span)
+static struct origin origin_before(const struct jit_process *process, u64 time)
 {
-	struct jit_process *process = get_process(jits, pid);
+	struct origin latest = {};
+
+	array__for_each(origin, &process->origins)
+		if (origin->time <= time && origin->time >= latest.time)
+			latest = *origin;
+	return latest;
+}
+
+/* Look in @process as it was at @time, and then in each ancestor as it was when it forked. */
+static const struct mapping *find_inherited(struct jit_process **process, const char *root,
+					    u64 time, bool by_time, u64 address)
+{
+	struct origin origin = { time, *process };
 	const struct mapping *found;
+	unsigned int i;
+
+	for (i = 0; origin.parent && i < MAX_ANCESTORS; i++) {
+		if (!origin.parent->is_loaded)
+			load(origin.parent, root);
+		found = find_function(origin.parent, by_time ? origin.time : ~0ULL, address);
+		if (found) {
+			*process = origin.parent;
+			return found;
+		}
+		origin = origin_before(origin.parent, origin.time);
+	}
+	return NULL;
+}
+
+void jits__locate(struct jits *jits, struct binaries *binaries,
+		  const struct perfdata_sample *sample, u64 address, struct span *span)
+{
+	struct jit_process *process = get_process(jits, sample->pid);
+	const struct mapping *found = NULL;
 	struct binary **binary;
 
-	if (!process->is_loaded)
-		load(process, binaries->dirs.root);
+	/* A jitdump has the times of CLOCK_MONOTONIC. */
+	if (sample->event->has_monotonic_time)
+		found = find_inherited(&process, binaries->dirs.root, sample->time, true, address);
 	/* A stack runs on past its sample's time, and a compiler may log code after it has run it. */
-	found = find_function(process, time ?: ~0ULL, address) ?:
-			find_function(process, ~0ULL, address);
+	found = found ?:
+			find_inherited(&process, binaries->dirs.root, sample->time, false, address);
 	if (!found)
 		return;
 	binary = &process->binaries[found->bias];
@@ -177,6 +234,7 @@ static void delete_process(struct jit_process *process)
 {
 	timeline__exit(&process->timeline);
 	free(process->functions.all.at);
+	free(process->origins.at);
 	free(process->binaries);
 	free(process->dump_path);
 	free(process->path);

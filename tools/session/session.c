@@ -229,14 +229,11 @@ static struct place locate_in_kernel(struct session *session, u64 address, bool 
 	return (struct place){ binary, address - bias };
 }
 
-/* A jitdump has the times of CLOCK_MONOTONIC. */
 static void locate_in_jit(struct session *session, u64 address)
 {
-	const struct perfdata_sample *sample = &session->sample;
-
 	session->span.size = 0;
-	jits__locate(&session->sideband.jits, session->binaries, sample->pid,
-		     sample->event->has_monotonic_time ? sample->time : 0, address, &session->span);
+	jits__locate(&session->sideband.jits, session->binaries, &session->sample, address,
+		     &session->span);
 }
 
 /* On s390 the two address spaces overlap, so the process is asked first. */

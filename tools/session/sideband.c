@@ -150,6 +150,7 @@ static int take_change(struct sideband *sideband, const struct perfdata_record *
 			&sideband->cursor, record, -E2BIG,
 			"there are more than %d mappings, forks and execs; record for less time",
 			TIMELINE_MAX_CHANGES);
+	jits__add_change(&sideband->jits, &change);
 	return 0;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Any bytes as a binary: offsets to addresses, code, symbols, PLT stubs and the sweep. */
+/* Any bytes as a binary: offsets to addresses, code, symbols, lines, PLT stubs and the sweep. */
 #include "selftests/brtype/fuzz/common/fuzz.h"
+#include "tools/binary/source_map.h"
 #include "tools/binary/sweep.h"
-#include "tools/binary/symbols.h"
 
 static void check_offset(const struct image *image, u64 offset)
 {
@@ -31,6 +31,20 @@ static void check_segments(const struct image *image)
 	}
 }
 
+static void check_frames(struct debug_info *info, const struct symbols *symbols)
+{
+	struct source_map *map = source_map__new(info, symbols);
+	struct source_frames frames = {};
+
+	array__for_each(symbol, &symbols->functions) {
+		source_map__frames(map, symbol->start, &frames);
+		array__for_each(frame, &frames)
+			PROMISE(frame->name && frame->dwarf_name && frame->file);
+	}
+	free(frames.at);
+	source_map__delete(map);
+}
+
 static void check_symbols(const struct image *image)
 {
 	static const struct debug_dirs dirs = { .root = "root", .cache = "root" };
@@ -46,6 +60,7 @@ static void check_symbols(const struct image *image)
 		PROMISE(symbol__name(symbol));
 		end = symbol->end;
 	}
+	check_frames(info, &symbols);
 	symbols__exit(&symbols);
 	debug_info__delete(info);
 }

@@ -81,6 +81,8 @@ static bool read_elf(const char *symfs)
 {
 	struct debug_dirs dirs = { symfs, symfs };
 	struct debug_info *info;
+	struct source_frames frames = {};
+	struct source_map *map;
 	struct symbols symbols;
 	struct image *image;
 	u64 start, end;
@@ -91,10 +93,14 @@ static bool read_elf(const char *symfs)
 		image__sweep(image, ignore_insn);
 	info = debug_info__new(image, &dirs);
 	symbols__load(&symbols, info);
+	map = source_map__new(info, &symbols);
 	array__for_each(symbol, &symbols.functions) {
 		symbol__name(symbol);
 		image__unwind_bounds(image, symbol->start, &start, &end);
+		source_map__frames(map, symbol->start + (symbol->end - symbol->start) / 2, &frames);
 	}
+	free(frames.at);
+	source_map__delete(map);
 	symbols__exit(&symbols);
 	debug_info__delete(info);
 	image__close(image);

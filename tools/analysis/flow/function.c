@@ -110,6 +110,11 @@ int function__compare_heat(const struct function *a, const struct function *b,
 
 bool place__line(struct place place, const char **file, int *line)
 {
-	return binary__symbols(place.binary) && place.binary->debug_info &&
-	       debug_info__line(place.binary->debug_info, place__address(place), file, line);
+	struct source_line source;
+
+	if (!place__source(place, &source))
+		return false;
+	*file = source.file;
+	*line = (int)source.number;
+	return true;
 }

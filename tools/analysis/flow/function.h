@@ -58,7 +58,7 @@ static inline bool function__holds(const struct function *function, struct place
 	       place.offset - function->place.offset < function__size(function);
 }
 
-/* Find the source line of a place. @file lasts until the next call for that binary. */
+/* Find the source line of a place. */
 bool place__line(struct place place, const char **file, int *line);
 
 #endif /* BRTYPE_TOOLS_ANALYSIS_FLOW_FUNCTION_H */

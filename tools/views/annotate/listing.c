@@ -259,14 +259,14 @@ static void push_source(struct catalog *catalog, struct place place, struct line
 	struct line line = { .kind = LINE_SOURCE,
 			     .address = place__address(place),
 			     .target_line = NO_LINE };
-	const char *file, *text;
-	int number;
+	struct source_line source;
+	const char *text;
 
-	if (!place__line(place, &file, &number))
+	if (!place__source(place, &source))
 		return;
-	text = source_text__line(&catalog->source_text, file, number);
-	line.text =
-		escaped(xasprintf("%s:%d%s%s", basename(file), number, *text ? "  " : "", text));
+	text = source_text__line(&catalog->source_text, &source);
+	line.text = escaped(xasprintf("%s:%u%s%s", basename(source.file), source.number,
+				      *text ? "  " : "", text));
 	if (!strcmp(line.text, *previous)) {
 		free(line.text);
 		return;
