@@ -112,7 +112,8 @@ struct edges profile__edges(const struct profile *profile)
 {
 	struct edges edges = {};
 
-	profile__for_each_edge(edge, profile) array__push(&edges, edge);
+	profile__for_each_edge(edge, profile)
+		array__push(&edges, edge);
 	array__sort(&edges, compare_edges);
 	return edges;
 }

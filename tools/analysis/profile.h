@@ -60,6 +60,12 @@ struct edge {
 
 DEFINE_ARRAY(edges, struct edge);
 
+/* A slot may be empty, or the hardware may have lost the source. */
+static inline bool edge__has_source(const struct edge *edge)
+{
+	return edge->from.binary->state != BINARY_UNMAPPED || edge->from.offset;
+}
+
 /* What branch hardware says of an edge's entries */
 struct timing {
 	u64 flagged; /* as predicted or as mispredicted */

@@ -89,51 +89,30 @@ static struct report_options options_of(const struct request *request, size_t de
 	return options;
 }
 
-static void print_branches(const struct request *request, const struct profile *profile)
-{
-	struct report_options options = options_of(request, DEFAULT_TOP);
-	struct report report;
-
-	report__init(&report, profile, &options);
-	report__warn_of_missing_binaries(&report);
-	report__print_text(&report);
-	report__exit(&report);
-}
-
-static void print_view(const struct request *request, struct flow *flow)
-{
-	struct report_options options = options_of(request, DEFAULT_TOP);
-	struct tables tables = views[request->view].build(flow, &options);
-	struct texts caveats = flow__caveats(flow);
-
-	profile__print_counts(flow->profile);
-	caveats__print(&caveats);
-	tables__print(&tables);
-	tables__exit(&tables);
-	texts__exit(&caveats);
-}
-
-/* @flow is NULL for the default view. Any other adds to that one's fields. */
-static void print_json(const struct request *request, const struct profile *profile,
+/* Any view but the default adds to that one's fields. */
+static void print_view(const struct request *request, const struct profile *profile,
 		       struct flow *flow)
 {
 	struct report_options options = options_of(request, DEFAULT_TOP);
+	json_object *root = request->common.json ? profile__report_json(profile, &options) : NULL;
 	struct tables tables = {};
 	struct texts caveats = {};
-	struct report report;
-	json_object *root;
 
-	report__init(&report, profile, &options);
-	report__warn_of_missing_binaries(&report);
-	root = report__json(&report);
-	report__exit(&report);
-	if (flow) {
+	if (request->view != VIEW_BRANCHES) {
 		tables = views[request->view].build(flow, &options);
 		caveats = flow__caveats(flow);
 	}
-	caveats__add_json(&caveats, root);
-	tables__add_json(&tables, root);
-	json__print(root);
+	if (root) {
+		caveats__add_json(&caveats, root);
+		tables__add_json(&tables, root);
+		json__print(root);
+	} else if (request->view == VIEW_BRANCHES) {
+		profile__print_report(profile, &options);
+	} else {
+		profile__print_counts(profile);
+		caveats__print(&caveats);
+		tables__print(&tables);
+	}
 	tables__exit(&tables);
 	texts__exit(&caveats);
 }
@@ -193,12 +172,8 @@ static int run(const struct request *request)
 
 	if (with_code)
 		done = show_code(request, &flow);
-	if (common->json)
-		print_json(request, &profile, is_default ? NULL : &flow);
-	else if (!with_code && is_default)
-		print_branches(request, &profile);
-	else if (!with_code)
-		print_view(request, &flow);
+	if (common->json || !with_code)
+		print_view(request, &profile, &flow);
 	flow__exit(&flow);
 	profile__exit(&profile);
 	return done ? EXIT_SUCCESS : EXIT_FAILURE;

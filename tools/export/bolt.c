@@ -60,8 +60,7 @@ static int bolt__write(const struct exporter *exporter, FILE *out)
 	struct tally lines = {};
 	struct place first;
 
-	profile__for_each_edge(edge, &exporter->profile)
-	{
+	profile__for_each_edge(edge, &exporter->profile) {
 		add_branch(&lines, exporter, &edge);
 		if (exporter__range(exporter, &edge, &first))
 			add_range(&lines, &edge, first);

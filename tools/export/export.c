@@ -139,8 +139,7 @@ static int choose_stacks(struct exporter *exporter)
 	bool *passes = xcalloc(tree->nodes.items.nr + 1, sizeof(*passes));
 
 	passes[CALL_TREE_ROOT] = !exporter->builds.named;
-	call_tree__for_each(node, tree)
-	{
+	call_tree__for_each(node, tree) {
 		const struct tally_item *frame = call_tree__node(tree, node);
 		const struct profile_event *event =
 			&exporter->profile.events.at[tally_item__kind(frame)];

@@ -104,8 +104,7 @@ static void add_lines(struct llvm_profile *profile, const struct exporter *expor
 {
 	struct place first;
 
-	profile__for_each_edge(edge, &exporter->profile)
-	{
+	profile__for_each_edge(edge, &exporter->profile) {
 		if (edge.taken && edge.to.binary == profile->binary)
 			add_branch(profile, &edge);
 		if (!exporter__range(exporter, &edge, &first))

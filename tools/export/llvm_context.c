@@ -158,8 +158,7 @@ void llvm_contexts__init(struct llvm_contexts *contexts, struct binary *binary,
 		.named_calls = xcalloc(calls->nodes.items.nr + 1, sizeof(*contexts->named_calls)),
 		.tree.folds_recursion = true,
 	};
-	call_tree__for_each(node, calls)
-	{
+	call_tree__for_each(node, calls) {
 		const struct tally_key *frame = &call_tree__node(calls, node)->key;
 		struct place place = { binary, frame->from };
 		const struct instruction *call;

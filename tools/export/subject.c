@@ -13,11 +13,9 @@ struct activities exporter__activities(const struct exporter *exporter)
 
 	array__for_each(binary, &binaries->all)
 		all.at[(*binary)->index].binary = *binary;
-	profile__for_each_edge(
-		edge, profile) if (edge.taken &&
-				   (edge.from.offset || edge.from.binary != binaries->unmapped))
-		all.at[edge.from.binary->index]
-			.nr_entries += edge.weight.hits;
+	profile__for_each_edge(edge, profile)
+		if (edge.taken && (edge.from.offset || edge.from.binary != binaries->unmapped))
+			all.at[edge.from.binary->index].nr_entries += edge.weight.hits;
 	array__for_each(tick, &profile->ips.items)
 		if (exporter->used.at[tally_item__kind(tick)])
 			all.at[tally_item__from(tick, binaries).binary->index].nr_samples +=
@@ -135,8 +133,7 @@ static bool fits(const struct profile *profile, const struct binary *binary)
 	u64 nr_sources = 0, nr_misfits = 0;
 	struct brt_insn insn;
 
-	profile__for_each_edge(edge, profile)
-	{
+	profile__for_each_edge(edge, profile) {
 		if (!edge.taken || edge.from.binary != binary)
 			continue;
 		nr_sources += edge.weight.hits;

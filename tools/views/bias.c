@@ -138,8 +138,7 @@ struct tables view_bias(struct flow *flow, const struct report_options *options)
 	array__for_each(outcomes, &branches)
 		if (nr_misses(flow, outcomes) > 0 && worst.total++ < options->top)
 			add_branch(&worst, flow, outcomes, all_runs);
-	if (worst.rows.nr)
-		array__push(&tables, worst);
+	array__push(&tables, worst);
 	free(branches.at);
 	return tables;
 }

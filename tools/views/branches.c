@@ -1,46 +1,201 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The default report as tables, for the browser and the page. Its text and JSON are its own. */
+/* The default view: the mix of types, the hottest branches, and where the indirect ones go. */
+#include "tools/analysis/selection.h"
 #include "tools/views/site.h"
 #include "tools/views/view.h"
 
+#define MAX_UNTYPED_ROWS 8
+
 static const struct column type_columns[] = {
-	{ NULL, "Of all", CELL_SHARE, "the type's share of the entries" },
-	{ NULL, "Entries", CELL_COUNT },
 	{ NULL, "Type" },
+	{ NULL, "Entries", CELL_COUNT },
+	{ NULL, "Of all", CELL_SHARE },
 };
 
 static const struct column branch_columns[] = {
-	{ NULL, "Entries", CELL_COUNT },
-	{ NULL, "Of all", CELL_SHARE, "its share of all entries" },
-	{ NULL, "Of function's", CELL_SHARE,
-	  "its share of the entries from its function. The bias view says how often it is taken" },
-	{ NULL, "Type" },
-	{ NULL, "Branch" },
-	{ NULL, "Target" },
-	{ NULL, "Binary" },
+	{ "percent", "Percent", CELL_PERCENT,
+	  "a share of the entries from its function, or if global of all entries. For how often a branch is taken, use the bias view" },
+	{ "count", "Entries", CELL_COUNT },
+	{ "percent", "Of branch's", CELL_PERCENT },
+	{ "period", NULL, CELL_COUNT },
+	{ "type", "Type" },
+	{ "from", "Source", CELL_PLACE },
+	{ "to", "Target", CELL_PLACE, .arrow = "-> " },
+	{ "dominant", NULL, CELL_FLAG },
 };
 
-static const struct column target_columns[] = {
-	{ NULL, "Entries", CELL_COUNT },
-	{ NULL, "Of branch's", CELL_SHARE, "the target's share of the branch's entries" },
-	{ NULL, "Type" },
-	{ NULL, "Branch" },
-	{ NULL, "Target" },
-	{ NULL, "Binary" },
+static const struct column untyped_columns[] = {
+	{ "count", "Entries", CELL_COUNT },
+	{ "binary" },
+	{ "reason", "Reason" },
 };
 
-#define MAX_TARGETS 5
+/* @site is the weight of all the targets of an indirect branch. */
+struct hot_branch {
+	struct place from;
+	struct place to;
+	struct weight weight;
+	struct weight site;
+	u8 type;
+};
 
-static struct cell place_cell(struct flow *flow, struct place place)
+DEFINE_ARRAY(hot_branches, struct hot_branch);
+
+/* @functions has the weight of all entries from each, selected or not. */
+struct ranking {
+	const struct report *report;
+	const struct report_options *options;
+	struct tally functions;
+};
+
+/* What a binary has outside all functions counts as one more. */
+static struct weight *function_weight(struct ranking *ranking, struct place place)
 {
-	return cell__place(functions__get(&flow->functions, place), place);
+	struct function function = place__function(place);
+
+	place.offset = function.symbol ? function.place.offset : 0;
+	return &tally__get(&ranking->functions, place, place, !function.symbol)->weight;
+}
+
+static struct cell describe(struct place place)
+{
+	char *where = place__describe(place);
+	struct cell cell = { NAN, xasprintf("%s (%s)", where, binary__name(place.binary)), place };
+
+	free(where);
+	return cell;
+}
+
+static struct cell share(struct weight part, struct weight whole, struct percent_type type)
+{
+	return cell__number(percent(weight__value(part, type), weight__value(whole, type)) / 100);
+}
+
+/* A @site stands for all the targets of an indirect branch, of which @branch is the hottest. */
+static void add_branch(struct table *table, struct ranking *ranking,
+		       const struct hot_branch *branch, bool site)
+{
+	struct percent_type type = ranking->options->percent_type;
+	struct weight weight = site ? branch->site : branch->weight;
+	struct cell cells[ARRAY_SIZE(branch_columns)] = {
+		share(weight,
+		      type.global ? ranking->report->profile->entries :
+				    *function_weight(ranking, branch->from),
+		      type),
+		cell__count(weight.hits),
+		cell__text(site ? "" : NULL),
+		cell__count(weight.period),
+		cell__text(branch_type__name(branch->type)),
+		describe(branch->from),
+		site ? cell__text(NULL) : describe(branch->to),
+		site ? cell__count(is_dominant(branch->weight.hits, weight.hits)) :
+		       cell__text(NULL),
+	};
+
+	table__add_row(table, cells, false);
+}
+
+static void add_target(struct table *table, const struct hot_branch *branch,
+		       struct percent_type type)
+{
+	struct cell cells[ARRAY_SIZE(branch_columns)] = {
+		cell__text(""),
+		cell__count(branch->weight.hits),
+		share(branch->weight, branch->site, type),
+		cell__count(branch->weight.period),
+		cell__text(NULL),
+		cell__text(NULL),
+		describe(branch->to),
+		cell__text(NULL),
+	};
+
+	table__add_row(table, cells, false);
+	table->rows.at[table->rows.nr - 1].detail = true;
+}
+
+static int compare_heat(const void *left, const void *right, void *type)
+{
+	const struct hot_branch *a = left, *b = right;
+
+	return weight__compare(b->weight, a->weight, *(struct percent_type *)type) ?:
+		       place__compare(a->from, b->from)				   ?:
+		       place__compare(a->to, b->to)				   ?:
+		       COMPARE(a->type, b->type);
+}
+
+static int compare_sites(const struct hot_branch *a, const struct hot_branch *b,
+			 struct percent_type type)
+{
+	return weight__compare(b->site, a->site, type)	?:
+		       place__compare(a->from, b->from) ?:
+							  COMPARE(a->type, b->type);
+}
+
+static int compare_targets(const void *left, const void *right, void *type)
+{
+	return compare_sites(left, right, *(struct percent_type *)type) ?:
+		       compare_heat(left, right, type);
+}
+
+static struct table indirect_table(struct ranking *ranking, const struct hot_branches *all)
+{
+	struct table table = TABLE("indirect", "Indirect calls and jumps", branch_columns);
+	struct percent_type type = ranking->options->percent_type;
+	size_t nr_shown = 0, top = ranking->options->top;
+	struct hot_branches targets = {};
+	struct tally sites = {};
+
+	array__for_each(branch, all) {
+		if (!branch__is_indirect(branch->from, branch->type))
+			continue;
+		weight__add(&tally__get(&sites, branch->from, branch->from, branch->type)->weight,
+			    branch->weight);
+		array__push(&targets, *branch);
+	}
+	array__for_each(target, &targets)
+		target->site = tally__get(&sites, target->from, target->from, target->type)->weight;
+	array__sort_with(&targets, compare_targets, &type);
+	array__for_each(target, &targets) {
+		if (target == targets.at || compare_sites(target - 1, target, type)) {
+			if (table.total++ == top)
+				break;
+			add_branch(&table, ranking, target, true);
+			nr_shown = 0;
+		}
+		if (nr_shown++ < top || ranking->options->all_details)
+			add_target(&table, target, type);
+	}
+	table.total = sites.items.nr;
+	table.unit = percent_type__title(type);
+	table.details = "targets";
+	tally__exit(&sites);
+	free(targets.at);
+	return table;
+}
+
+static struct table hottest_table(struct ranking *ranking, struct hot_branches *all)
+{
+	struct table table = TABLE("branches", "Hottest branches", branch_columns);
+	struct percent_type type = ranking->options->percent_type;
+	const char *why_empty = profile__why_empty(ranking->report->profile);
+
+	array__sort_with(all, compare_heat, &type);
+	array__for_each(branch, all)
+		if (table.total++ < ranking->options->top)
+			add_branch(&table, ranking, branch, false);
+	table.unit = all->nr ? percent_type__title(type) : NULL;
+	if (!why_empty && !ranking->report->selected)
+		why_empty =
+			"No branch passes the filters. A report without them shows the names to choose from.";
+	table.if_empty = xstrdup(why_empty ?: "No entry has a source.");
+	return table;
 }
 
 static int compare_types(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
-	return COMPARE(b->cells[0].value, a->cells[0].value);
+	return COMPARE(b->cells[1].value, a->cells[1].value);
 }
 
 static struct table types_table(const struct report *report)
@@ -51,81 +206,82 @@ static struct table types_table(const struct report *report)
 	for (type = 0; type < NR_BRANCH_TYPES; type++)
 		if (report->types[type])
 			table__add_row(&table,
-				       (struct cell[]){ cell__number(share_of(report->types[type],
-									      report->selected)),
+				       (struct cell[]){ cell__text(branch_type__name(type)),
 							cell__count(report->types[type]),
-							cell__text(branch_type__name(type)) },
+							cell__number(share_of(report->types[type],
+									      report->selected)) },
 				       false);
 	array__sort(&table.rows, compare_types);
+	table.has_bars = true;
 	return table;
 }
 
-static void add_branch(struct table *table, struct flow *flow, const struct report_branch *branch,
-		       struct percent_type type)
+static int compare_untyped(const void *left, const void *right)
 {
-	u64 value = weight__value(branch->weight, type);
-	struct cell cells[ARRAY_SIZE(branch_columns)] = {
-		cell__count(branch->weight.hits),
-		cell__number(share_of(value, weight__value(flow->profile->entries, type))),
-		cell__number(share_of(value, weight__value(branch->function, type))),
-		cell__text(branch_type__name(branch->type)),
-		place_cell(flow, branch->from),
-		place_cell(flow, branch->to),
-		cell__text(binary__name(branch->from.binary)),
-	};
+	const struct tally_item *a = left, *b = right;
 
-	table__add_row(table, cells, false);
+	return COMPARE(b->weight.hits, a->weight.hits) ?: COMPARE(a->key.tag, b->key.tag);
 }
 
-static void add_target(struct table *table, struct flow *flow, const struct report_branch *target,
-		       double share)
+static struct table untyped_table(const struct report *report, bool all_details)
 {
-	struct cell cells[ARRAY_SIZE(target_columns)] = {
-		cell__count(target->weight.hits),
-		cell__number(share),
-		cell__text(branch_type__name(target->type)),
-		place_cell(flow, target->from),
-		place_cell(flow, target->to),
-		cell__text(binary__name(target->from.binary)),
-	};
+	struct table table =
+		TABLE("untyped", "UNKNOWN entries, whose type is neither saved nor computed",
+		      untyped_columns);
 
-	table__add_row(table, cells, false);
-}
+	array__sort(&report->untyped.items, compare_untyped);
+	array__for_each(item, &report->untyped.items) {
+		const struct binary *binary =
+			tally_item__from(item, &report->profile->binaries).binary;
 
-static struct table targets_table(struct flow *flow, const struct report *report)
-{
-	struct table table = TABLE(NULL, "Targets of indirect calls and jumps", target_columns);
-	size_t i;
-
-	array__for_each(site, &report->sites) {
-		table.total += site->nr_targets;
-		for (i = 0;
-		     i < site->nr_targets && i < MAX_TARGETS && table.rows.nr < report->options.top;
-		     i++)
-			add_target(&table, flow, &site->targets[i],
-				   report__target_percent(report, site, &site->targets[i]) / 100);
+		if (table.total++ < MAX_UNTYPED_ROWS || all_details)
+			table__add_row(&table,
+				       (struct cell[]){ cell__count(item->weight.hits),
+							cell__text(binary->path),
+							{ NAN, binary__explain(binary) } },
+				       false);
 	}
+	if (report->empty && !all_details)
+		table__add_row(
+			&table,
+			(struct cell[]){
+				cell__count(report->empty), cell__text(NULL),
+				cell__text("the slot is empty, or the hardware lost its source") },
+			false);
 	return table;
+}
+
+struct tables report__tables(const struct report *report, const struct report_options *options)
+{
+	const struct binaries *binaries = &report->profile->binaries;
+	struct ranking ranking = { report, options };
+	struct hot_branches all = {};
+	struct tables tables = {};
+
+	profile__for_each_edge(edge, report->profile)
+		if (edge__has_source(&edge) &&
+		    binary__is_selected(edge.from.binary, options->binaries))
+			weight__add(function_weight(&ranking, edge.from), edge.weight);
+	array__for_each(item, &report->branches.items)
+		array__push(&all, (struct hot_branch){ tally_item__from(item, binaries),
+						       tally_item__to(item, binaries), item->weight,
+						       .type = tally_item__kind(item) });
+	array__push(&tables, types_table(report));
+	array__push(&tables, untyped_table(report, options->all_details));
+	array__push(&tables, hottest_table(&ranking, &all));
+	array__push(&tables, indirect_table(&ranking, &all));
+	tally__exit(&ranking.functions);
+	free(all.at);
+	return tables;
 }
 
 struct tables view_branches(struct flow *flow, const struct report_options *options)
 {
-	struct table hottest = TABLE(NULL, "Hottest branches", branch_columns);
-	struct tables tables = {};
 	struct report report;
+	struct tables tables;
 
 	report__init(&report, flow->profile, options);
-	hottest.total = report.branches.nr;
-	array__for_each(branch, &report.hottest)
-		add_branch(&hottest, flow, *branch, options->percent_type);
-	table__explain(&hottest, flow, options,
-		       options->types ? "No branch is of those types." : "No entry has a source.");
-
-	if (report.selected)
-		array__push(&tables, types_table(&report));
-	array__push(&tables, hottest);
-	if (report.sites.nr)
-		array__push(&tables, targets_table(flow, &report));
+	tables = report__tables(&report, options);
 	report__exit(&report);
 	return tables;
 }

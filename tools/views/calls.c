@@ -269,7 +269,6 @@ struct tables view_calls(struct flow *flow, const struct report_options *options
 	struct tables tables = {};
 
 	array__push(&tables, calls_table(flow, options));
-	if (sites.rows.nr)
-		array__push(&tables, sites);
+	array__push(&tables, sites);
 	return tables;
 }

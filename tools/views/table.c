@@ -48,9 +48,10 @@ char *cell__format(const struct cell *cell, enum cell_format format)
 	if (cell->text)
 		return xstrdup(cell->text);
 	if (isnan(cell->value))
-		return xstrdup(format == CELL_TEXT ? "" : "-");
+		return xstrdup(cell_format__is_text(format) ? "" : "-");
 	switch (format) {
 	case CELL_SHARE:
+	case CELL_PERCENT:
 		return xasprintf("%.2f%%", 100 * cell->value);
 	case CELL_POINTS:
 		return xasprintf("%.2f", 100 * cell->value);
@@ -61,35 +62,76 @@ char *cell__format(const struct cell *cell, enum cell_format format)
 
 char *table__heading(const struct table *table)
 {
-	if (table->rows.nr >= table->total)
+	size_t nr = 0;
+
+	array__for_each(row, &table->rows)
+		nr += !row->detail;
+	if (table->unit)
+		return xasprintf("%s (%zu of %zu, percent: %s)", table->title, nr, table->total,
+				 table->unit);
+	if (nr >= table->total)
 		return xstrdup(table->title);
-	return xasprintf("%s (%zu of %zu)", table->title, table->rows.nr, table->total);
+	return xasprintf("%s (%zu of %zu)", table->title, nr, table->total);
 }
 
-static void add_row(json_object *object, const struct table *table, const struct row *row)
+void json__add_place(json_object *parent, const char *key, struct place place)
+{
+	json_object *object = json__add_object(parent, key);
+	struct symbol *symbol = place__symbol(place);
+
+	json__add_text(object, "binary", place.binary->path);
+	json__add_address(object, "address", place__address(place));
+	if (symbol) {
+		json__add_text(object, "symbol", symbol__name(symbol));
+		json__add_count(object, "offset", place__address(place) - symbol->start);
+	}
+}
+
+static void add_cell(json_object *object, const struct column *column, const struct cell *cell)
 {
 	static const int decimals[] = { [CELL_NUMBER] = 3, [CELL_SHARE] = 6, [CELL_POINTS] = 6 };
+
+	switch (column->format) {
+	case CELL_TEXT:
+		json__add_text(object, column->key, cell->text);
+		break;
+	case CELL_PLACE:
+		if (cell->place.binary)
+			json__add_place(object, column->key, cell->place);
+		break;
+	case CELL_FLAG:
+		if (!isnan(cell->value))
+			json__add_flag(object, column->key, cell->value > 0);
+		break;
+	case CELL_PERCENT:
+		if (!isnan(cell->value))
+			json__add_number(object, column->key, 100 * cell->value, 4);
+		break;
+	default:
+		json__add_number(object, column->key, cell->value, decimals[column->format]);
+	}
+}
+
+static void add_rows(json_object *list, const struct table *table)
+{
+	json_object *details = NULL;
 	size_t i;
 
-	for (i = 0; i < table->nr_columns; i++) {
-		const struct column *column = &table->columns[i];
+	array__for_each(row, &table->rows) {
+		json_object *object = json__add_object(row->detail ? details : list, NULL);
 
-		if (column->key && column->format == CELL_TEXT)
-			json__add_text(object, column->key, row->cells[i].text);
-		else if (column->key)
-			json__add_number(object, column->key, row->cells[i].value,
-					 decimals[column->format]);
+		for (i = 0; i < table->nr_columns; i++)
+			if (table->columns[i].key)
+				add_cell(object, &table->columns[i], &row->cells[i]);
+		json__add_flag(object, "few_samples", row->thin);
+		if (table->details && !row->detail)
+			details = json__add_array(object, table->details);
 	}
-	json__add_flag(object, "few_samples", row->thin);
 }
 
 void tables__add_json(const struct tables *tables, json_object *root)
 {
-	array__for_each(table, tables) {
-		json_object *list = table->key ? json__add_array(root, table->key) : NULL;
-
-		array__for_each(row, &table->rows)
-			if (list)
-				add_row(json__add_object(list, NULL), table, row);
-	}
+	array__for_each(table, tables)
+		if (table->key)
+			add_rows(json__add_array(root, table->key), table);
 }

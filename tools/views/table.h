@@ -14,14 +14,21 @@ enum cell_format {
 	CELL_NUMBER,
 	CELL_SHARE, /* 0 to 1, which people get as a percentage */
 	CELL_POINTS, /* a difference of shares */
+	CELL_PERCENT, /* a share that JSON too has as a percentage */
+	CELL_FLAG,
+	CELL_PLACE, /* text for people, and in JSON an object, or nothing without a binary */
 };
 
-/* JSON has the columns with a @key, and people get those with a @title. @meaning may be NULL. */
+/*
+ * JSON has the columns with a @key, and people get those with a @title. @meaning may be NULL.
+ * So may @arrow, which a terminal has before each cell that is not blank.
+ */
 struct column {
 	const char *key;
 	const char *title;
 	enum cell_format format;
 	const char *meaning;
+	const char *arrow;
 };
 
 /**
@@ -36,10 +43,11 @@ struct cell {
 	struct place place;
 };
 
-/* A @thin row rests on too few samples. */
+/* A @thin row rests on too few samples. A @detail belongs to the latest row that is none. */
 struct row {
 	struct cell *cells;
 	bool thin;
+	bool detail;
 };
 
 /**
@@ -51,6 +59,9 @@ struct row {
  * @rows: no more than were asked for
  * @total: how many there could be
  * @if_empty: a sentence to show in place of no rows
+ * @unit: words for the heading, or NULL
+ * @details: in JSON, the key of a row's list of details
+ * @has_bars: a terminal draws the last column, which is a share
  */
 struct table {
 	const char *key;
@@ -60,6 +71,9 @@ struct table {
 	ARRAY_OF(struct row) rows;
 	size_t total;
 	char *if_empty;
+	const char *unit;
+	const char *details;
+	bool has_bars;
 };
 
 DEFINE_ARRAY(tables, struct table);
@@ -85,10 +99,21 @@ static inline struct cell cell__text(const char *text)
 	return (struct cell){ NAN, text ? xstrdup(text) : NULL };
 }
 
+static inline bool cell_format__is_text(enum cell_format format)
+{
+	return format == CELL_TEXT || format == CELL_PLACE;
+}
+
 /* Takes over the cells' text. */
 void table__add_row(struct table *table, const struct cell *cells, bool thin);
 void tables__exit(struct tables *tables);
 void texts__exit(struct texts *texts);
+
+/* People do not get one that has neither rows nor a word for that. */
+static inline bool table__is_shown(const struct table *table)
+{
+	return table->rows.nr || table->if_empty;
+}
 
 /* Whether people get the column: it has a title, and some row has something in it. */
 bool table__shows(const struct table *table, size_t column);
@@ -108,9 +133,11 @@ struct texts tables__legend(const struct tables *tables);
 /* Write safe text to standard output, in lines that start with #. */
 void print_comment(const char *text);
 
-/* Write them to standard output. */
+/* Write to standard output: one alone, or several with their legend. */
+void table__print(const struct table *table);
 void tables__print(const struct tables *tables);
 
+void json__add_place(json_object *parent, const char *key, struct place place);
 void tables__add_json(const struct tables *tables, json_object *root);
 
 #endif /* BRTYPE_TOOLS_VIEWS_TABLE_H */

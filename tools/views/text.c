@@ -10,6 +10,7 @@
 #define NOTE_WIDTH 96
 
 #define THIN_MARK "?"
+#define BAR	  "########################################"
 
 /* Line 0 has the titles. The caller frees the text. */
 static char *text_at(const struct table *table, size_t line, size_t column)
@@ -21,7 +22,9 @@ static char *text_at(const struct table *table, size_t line, size_t column)
 	raw = cell__format(&table->rows.at[line - 1].cells[column], table->columns[column].format);
 	text = escape_text(raw);
 	free(raw);
-	return text;
+	raw = xasprintf("%s%s", *text ? table->columns[column].arrow ?: "" : "", text);
+	free(text);
+	return raw;
 }
 
 static int width_of(const struct table *table, size_t column)
@@ -35,7 +38,7 @@ static int width_of(const struct table *table, size_t column)
 			width = max(width, strlen(text));
 		free(text);
 	}
-	return table->columns[column].format == CELL_TEXT ? -(int)width : (int)width;
+	return cell_format__is_text(table->columns[column].format) ? -(int)width : (int)width;
 }
 
 static void append_column(struct texts *lines, const struct table *table, size_t column)
@@ -52,6 +55,20 @@ static void append_column(struct texts *lines, const struct table *table, size_t
 	}
 }
 
+static void append_bars(struct texts *lines, const struct table *table)
+{
+	size_t line;
+
+	for (line = 1; line < lines->nr; line++) {
+		double share = table->rows.at[line - 1].cells[table->nr_columns - 1].value;
+		char *before = lines->at[line];
+
+		lines->at[line] =
+			xasprintf("%s %.*s", before, (int)lround(share * strlen(BAR)), BAR);
+		free(before);
+	}
+}
+
 struct texts table__lines(const struct table *table)
 {
 	struct texts lines = {};
@@ -63,6 +80,8 @@ struct texts table__lines(const struct table *table)
 	for (column = 0; column < table->nr_columns; column++)
 		if (table__shows(table, column))
 			append_column(&lines, table, column);
+	if (table->has_bars)
+		append_bars(&lines, table);
 	array__for_each(line, &lines)
 		for (len = strlen(*line); len && (*line)[len - 1] == ' '; len--)
 			(*line)[len - 1] = '\0';
@@ -116,17 +135,18 @@ void print_comment(const char *text)
 	printf("# %s%s\n", indent, text);
 }
 
-static void print_table(const struct table *table)
+void table__print(const struct table *table)
 {
 	struct texts lines = table__lines(table);
 	char *heading = table__heading(table);
 
-	printf("\n# %s:\n", heading);
-	if (table->rows.nr)
+	if (table->rows.nr) {
+		printf("\n# %s:\n", heading);
 		array__for_each(line, &lines)
 			puts(*line);
-	else
-		puts(table->if_empty);
+	} else if (table->if_empty) {
+		printf("\n# %s:\n%s\n", heading, table->if_empty);
+	}
 	texts__exit(&lines);
 	free(heading);
 }
@@ -136,7 +156,7 @@ void tables__print(const struct tables *tables)
 	struct texts legend = tables__legend(tables);
 
 	array__for_each(table, tables)
-		print_table(table);
+		table__print(table);
 	if (legend.nr)
 		putchar('\n');
 	array__for_each(line, &legend)

@@ -13,16 +13,13 @@ static void run_report(const char *path)
 {
 	static const struct report_options options = { .top = 4 };
 	struct profile profile;
-	struct report report;
 
 	PROMISE(!profile__init(&profile, (struct search_paths){ SYMFS },
 			       PROFILE_FLOW | PROFILE_CHAINS));
 	if (!profile__add(&profile, path)) {
-		report__init(&report, &profile, &options);
-		report__print_text(&report);
-		json__print(report__json(&report));
+		profile__print_report(&profile, &options);
+		json__print(profile__report_json(&profile, &options));
 		print_all_views(&profile, &options);
-		report__exit(&report);
 	}
 	profile__exit(&profile);
 }

@@ -56,17 +56,14 @@ static bool read_recording(const char *symfs)
 {
 	struct report_options options = { .top = 3 };
 	struct profile profile;
-	struct report report;
 	int err;
 
 	if (profile__init(&profile, (struct search_paths){ symfs }, PROFILE_FLOW | PROFILE_CHAINS))
 		abort();
 	err = profile__add(&profile, MUTANT);
-	report__init(&report, &profile, &options);
-	report__print_text(&report);
-	json__print(report__json(&report));
+	profile__print_report(&profile, &options);
+	json__print(profile__report_json(&profile, &options));
 	print_all_views(&profile, &options);
-	report__exit(&report);
 	file_check__run(MUTANT, &profile.binaries);
 	inject(MUTANT, random_below(2) ? "/dev/null" : "injected", &profile.binaries);
 	profile__exit(&profile);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/analysis/flow/estimate.h"
 #include "tools/views/annotate/listing.h"
-#include "tools/views/report/report.h"
+#include "tools/views/table.h"
 
 static void add_targets(json_object *array, const struct listing *listing, const struct line *line)
 {

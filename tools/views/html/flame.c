@@ -13,8 +13,7 @@ static struct call_tree merge_frames(struct flow *flow)
 	u32 *merged = xcalloc(chains->nodes.items.nr + 1, sizeof(*merged)), node;
 	struct call_tree tree = {};
 
-	call_tree__for_each(chain, chains)
-	{
+	call_tree__for_each(chain, chains) {
 		const struct tally_item *frame = call_tree__node(chains, chain);
 		const struct function *function;
 

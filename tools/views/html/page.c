@@ -89,8 +89,9 @@ static void add_column(json_object *object, const struct column *column)
 {
 	json__add_text(object, "title", column->title);
 	json__add_text(object, "meaning", column->meaning);
-	json__add_flag(object, "number", column->format != CELL_TEXT);
-	json__add_flag(object, "share", column->format == CELL_SHARE);
+	json__add_flag(object, "number", !cell_format__is_text(column->format));
+	json__add_flag(object, "share",
+		       column->format == CELL_SHARE || column->format == CELL_PERCENT);
 }
 
 static void add_table(struct page *page, json_object *object, const struct table *table)
@@ -129,7 +130,8 @@ void page__add_tab(struct page *page, const char *name, const struct table *tabl
 
 	json__add_text(tab, "name", name);
 	for (i = 0; i < nr; i++)
-		add_table(page, json__add_object(list, NULL), &tables[i]);
+		if (table__is_shown(&tables[i]))
+			add_table(page, json__add_object(list, NULL), &tables[i]);
 }
 
 static int compare_heat(const void *left, const void *right, void *type)

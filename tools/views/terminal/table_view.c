@@ -38,7 +38,8 @@ void table_view__init(struct table_view *view, const struct tables *tables)
 {
 	*view = (struct table_view){ .legend = tables__legend(tables) };
 	array__for_each(table, tables)
-		add_table(view, table);
+		if (table__is_shown(table))
+			add_table(view, table);
 	view->scroller.nr = view->lines.nr;
 	view->scroller.cursor = 2; /* below a heading and the columns' titles */
 }
