@@ -6,7 +6,8 @@ SONAME := libbrtype.so.0
 LIBRARY_DIR := $O/preload
 
 # What the dynamic linker may put for $PLATFORM. Each is a link to the library's own folder.
-PLATFORMS := $(if $(filter x86,$(CPU)),x86_64 haswell xeon_phi,aarch64)
+# So is the last, for which tools/record/preload/library.c has the reason.
+PLATFORMS := $(if $(filter x86,$(CPU)),x86_64 haswell xeon_phi,aarch64) before-libasan.so
 
 # For these it finds an empty library.
 PLATFORMS_32 := $(if $(filter x86,$(CPU)),i586 i686)
@@ -17,17 +18,16 @@ ifneq ($(CPU),generic)
 tools: $(addprefix $(LIBRARY_DIR)/,$(LIBRARY_FILES)) $O/brtype.pc
 endif
 
-# It goes into programs that are not built with a sanitizer, and its handler has no libc.
-$O/obj/tools/libbrtype/%.o: ALL_CFLAGS += -fno-sanitize=all -U_FORTIFY_SOURCE -fno-stack-protector \
-	-foptimize-sibling-calls
-$O/obj/tools/libbrtype/string.o: ALL_CFLAGS += -ffreestanding -fno-lto
+# It goes into programs that are built in any way, and its wrappers must end in jumps.
+$O/obj/tools/libbrtype/%.o: ALL_CFLAGS += -O2 -fno-sanitize=all -U_FORTIFY_SOURCE -fno-lto \
+	-fno-stack-protector -foptimize-sibling-calls -fno-builtin
+$O/obj/tools/libbrtype/string.o: ALL_CFLAGS += -ffreestanding
 
-$(LIBRARY_DIR)/$(SONAME): $(call objects,$(LIBBRTYPE_SRCS) tools/live/status.c tools/live/vma.c) \
-		$O/libcore.a
+$(LIBRARY_DIR)/$(SONAME): $(call objects,$(LIBBRTYPE_SRCS))
 	$(call say,LD)
 	@mkdir -p $(@D)
-	$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,now,-z,nodelete \
-		-Wl,--exclude-libs=ALL,--as-needed -o $@ $^ -ldl -pthread
+	$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -nostartfiles -o $@ $^ \
+		-Wl,-soname,$(SONAME),-z,now,-z,nodelete,-z,initfirst,-z,defs
 	$Qln -sf $(SONAME) $(@D)/libbrtype.so
 	$Q$(foreach name,$(PLATFORMS),ln -sfn . $(@D)/$(name) &&) true
 

@@ -56,7 +56,8 @@ static void step_through(void *arg)
 	struct verify *verify = arg;
 
 	verify->result = REPLAY_UNSAFE;
-	if ((verify->tracer.stack.stop == BRT_STOP_MODE && !verify->tracer.stack.insns) ||
+	if ((verify->tracer.sampler.stack.stop == BRT_STOP_MODE &&
+	     !verify->tracer.sampler.stack.insns) ||
 	    stepper__begin(&verify->stepper, &verify->tracer, verify->thread))
 		return;
 	verify->result = replay__run(&verify->replay, &verify->stepper);
@@ -92,7 +93,7 @@ static int verify__observe(struct workload *workload, void *arg)
 	if (tracer__attach(tracer, &ops, workload->pid, workload->reaper,
 			   NSEC_PER_SEC / verify->frequency))
 		return CHECK_EXIT_USAGE;
-	tracer->wants_chain = verify->call_chains;
+	tracer->sampler.wants_chain = verify->call_chains;
 	workload__release(workload);
 	do {
 		tracer__run(tracer, workload->control, clock__now() + WORKLOAD_SERVE_PERIOD);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The memory that the recorder shares with libbrtype in every process of a recording.
+ * What libbrtype and the recorder agree on. They share memory, through which a thread asks a
+ * question and then waits for the answer. The recorder has a server for each CPU that asks.
  *
- * A sample is whole or absent, so a process can be killed at any moment. Any process can write
- * anywhere in it, so neither side trusts what it reads there.
+ * Any process can write anywhere in that memory, so neither side trusts what it reads there.
  */
 #ifndef BRTYPE_TOOLS_LIBBRTYPE_CHANNEL_H
 #define BRTYPE_TOOLS_LIBBRTYPE_CHANNEL_H
@@ -11,114 +11,147 @@
 #include <stdatomic.h>
 
 #include "lib/lookahead.h"
-#include "tools/live/proc.h"
-#include "tools/live/vma.h"
 
-/* It holds a path that leads to the channel, which is a memfd. */
+#ifdef __x86_64__
+#include "arch/x86/lookahead.h"
+#elif defined(__aarch64__)
+#include "arch/arm64/lookahead.h"
+#endif
+
+#define LIBRARY_FILE "libbrtype.so.0"
+
+/* It holds the members of struct channel_address, in decimal and with spaces between. */
 #define CHANNEL_VARIABLE "BRTYPE_CHANNEL"
-#define CHANNEL_NAME	 "brtype-channel-1"
+#define CHANNEL_NAME	 "brtype-channel-2"
 
-#define CHANNEL_MAX_SLOTS    4096
-#define CHANNEL_MAX_MAPPINGS 48
-#define CHANNEL_THREADS	     65536
+#define CHANNEL_SLOTS	256
+#define CHANNEL_SERVERS 128
+#define CHANNEL_MARKS	32768
 
-/* Otherwise a slot's state is the id of the thread that is filling it. */
-#define SLOT_FREE  0
-#define SLOT_READY (~0U)
+/* A thread's signal stack is no larger. */
+#define CHANNEL_MAX_TICK_SIZE (128 * 1024)
+
+/* A limit on queued signals from which the clocks, which take one each, are not missed */
+#define CHANNEL_MIN_SIGPENDING 2048
 
 /**
- * struct channel_settings - what the recorder asks for
- * @period: of user CPU time, in nanoseconds
- * @branch_sample_type: the filter
- * @depth: of a stack
- * @nr_slots: for samples
- * @recorder: the process that traces the threads which the library does not sample
+ * struct channel_address - what a process needs before it may touch the channel
+ * @recorder: the process that has the channel open, and that traces threads
+ * @fd: its descriptor
  * @seccomp_filters: how many the recorder itself runs under
  * @pid_levels: how many PID namespaces it is in
- * @call_chains: samples have them
- * @is_fast: the period is below the kernel's tick, so it takes a perf event
  */
-struct channel_settings {
-	u64 period;
-	u64 branch_sample_type;
-	u32 depth;
-	u32 nr_slots;
-	s32 recorder;
+struct channel_address {
+	u32 recorder;
+	u32 fd;
 	u32 seccomp_filters;
 	u32 pid_levels;
-	u8 call_chains;
-	u8 is_fast;
 };
 
-/* @name is an offset in the sample's names. */
-struct channel_mapping {
-	struct vma vma;
-	u32 name;
+enum channel_question {
+	ASK_ADMISSION, /* May the library work beside the files that are loaded now? */
+	ASK_GENERATOR, /* May it beside code that the caller at the address generates? */
+	ASK_TO_HOLD_FILES, /* The process is about to become closed to the recorder. */
+	ASK_SAMPLE, /* Take a sample from the struct tick at the address. */
 };
+
+/* A slot that is not free is in one of these phases. The answers are among them. */
+enum channel_phase {
+	SLOT_FILLING = 1,
+	SLOT_ASKED,
+	ANSWER_GO_ON,
+	ANSWER_STOP,
+	ANSWER_UNSEEN_CALLS, /* some code makes system calls without libc */
+	ANSWER_TRACER, /* the program may trace its children */
+	ANSWER_FILTERED, /* a seccomp filter has come unannounced */
+};
+
+#define SLOT_FREE 0
 
 /**
- * struct channel_sample - it has all that the recorder needs, since the process may be gone
+ * struct channel_request - the question in a slot
+ * @question: an enum channel_question
  * @pid: the process
- * @tid: the thread
- * @time: by CLOCK_MONOTONIC
- * @program: a number that changes with each exec and fork
+ * @server: the one for the thread's CPU, which may have yet to be started
  * @has_exec: the process has made an exec since it was forked
- * @comm: the thread's name
- * @ip: the sample's
- * @nr_entries: of @entries
- * @nr_mappings: of @mappings
- * @mappings: those of the code that the sample touches
- * @names: their paths, as the kernel gives them
- * @chain: if call chains were asked for
- * @entries: newest first
+ * @program: a number that changes with each exec and fork
+ * @channel: where the process has mapped the channel, which proves that it belongs here
+ * @address: as the question has it
+ * @size: from a struct tick to the end of its signal stack
  */
-struct channel_sample {
-	u32 pid, tid;
-	u64 time;
-	u64 program;
+struct channel_request {
+	u32 question;
+	u32 pid;
+	u32 server;
 	u8 has_exec;
-	char comm[PROC_COMM_SIZE];
-	u64 ip;
-	u32 nr_entries;
-	u32 nr_mappings;
-	struct channel_mapping mappings[CHANNEL_MAX_MAPPINGS];
-	char names[8192];
-	struct brt_chain chain;
-	struct perf_branch_entry entries[];
+	u64 program;
+	u64 channel;
+	u64 address;
+	u64 size;
+};
+
+/* The state of a thread at its tick, on the signal stack. @vectors is an address there, or 0. */
+struct tick {
+	union {
+		struct brt_regs base;
+#ifdef __x86_64__
+		struct x86_user_regs regs;
+#elif defined(__aarch64__)
+		struct arm64_user_regs regs;
+#endif
+	};
+	u64 vectors;
 };
 
 /**
- * struct channel - the slots follow it
- * @settings: fixed
- * @is_open: the recorder still reads
+ * struct channel - the shared memory
+ * @period: of user CPU time, in nanoseconds
+ * @owner: a robust futex, which has a thread's id for as long as the recorder answers
+ * @first_server: the one to ask in place of any that does not run
  * @lost: samples that found no free slot
- * @states: of the slots
- * @threads: the channel__mark() of each thread that samples itself, by its id
+ * @server_runs: for each server
+ * @questions: for each server, a futex that counts them
+ * @states: for each slot, a futex that is SLOT_FREE or a channel__state()
+ * @requests: for each slot
+ * @marks: the channel__mark() of each thread that has a clock, by its id
  */
 struct channel {
-	struct channel_settings settings;
-	atomic_uint is_open;
+	u64 period;
+	atomic_uint owner;
+	u32 first_server;
 	atomic_uint lost;
-	atomic_uint states[CHANNEL_MAX_SLOTS];
-	_Atomic u64 threads[CHANNEL_THREADS];
+	_Atomic u8 server_runs[CHANNEL_SERVERS];
+	atomic_uint questions[CHANNEL_SERVERS];
+	atomic_uint states[CHANNEL_SLOTS];
+	struct channel_request requests[CHANNEL_SLOTS];
+	_Atomic u16 marks[CHANNEL_MARKS];
 };
 
-static inline size_t channel__slot_offset(const struct channel_settings *settings, size_t slot)
+/* A thread's id has 22 bits at most. */
+static inline u32 channel__state(u32 tid, u32 server, enum channel_phase phase)
 {
-	return sizeof(struct channel) + slot * (sizeof(struct channel_sample) +
-						settings->depth * sizeof(struct perf_branch_entry));
+	return tid << 10 | server << 3 | phase;
 }
 
-static inline struct channel_sample *
-channel__slot(struct channel *channel, const struct channel_settings *settings, size_t slot)
+static inline u32 channel_state__tid(u32 state)
 {
-	return (struct channel_sample *)((u8 *)channel + channel__slot_offset(settings, slot));
+	return state >> 10;
+}
+
+static inline u32 channel_state__server(u32 state)
+{
+	return state >> 3 & (CHANNEL_SERVERS - 1);
+}
+
+static inline enum channel_phase channel_state__phase(u32 state)
+{
+	return state & 7;
 }
 
 /* A mark outlives an exec, but the start of the stack, which /proc shows, does not. */
-static inline u64 channel__mark(u32 tid, u64 start_stack)
+static inline u16 channel__mark(u32 tid, u64 start_stack)
 {
-	return start_stack << 22 ^ tid;
+	return (start_stack + tid) * 0x9e3779b97f4a7c15ULL >> 48 ?: 1;
 }
 
 #endif /* BRTYPE_TOOLS_LIBBRTYPE_CHANNEL_H */

@@ -3,27 +3,21 @@
 #ifndef BRTYPE_TOOLS_LIBBRTYPE_CPU_H
 #define BRTYPE_TOOLS_LIBBRTYPE_CPU_H
 
+#include <signal.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 
-#include "lib/lookahead.h"
+#include "tools/libbrtype/channel.h"
 
-#ifdef __x86_64__
-#include "arch/x86/lookahead.h"
+typedef void handler_fn(int signal, siginfo_t *info, void *context);
 
-struct interrupted {
-	struct x86_user_regs regs;
-	const void *vectors;
+/* A handler's arguments, and where it returns to */
+struct signal_frame {
+	int signal;
+	siginfo_t *info;
+	ucontext_t *context;
+	void *restorer;
 };
-#else
-#include "arch/arm64/lookahead.h"
-
-struct interrupted {
-	struct arm64_user_regs regs;
-	const void *vectors;
-	struct arm64_vector_state copy;
-};
-#endif
 
 /* It returns a negative errno, and touches neither errno nor anything else of libc's. */
 long cpu__syscall(long nr, long a, long b, long c, long d, long e, long f);
@@ -35,9 +29,19 @@ long cpu__syscall(long nr, long a, long b, long c, long d, long e, long f);
 /* Call this outside a handler. It returns false if the thread has a shadow stack. */
 bool cpu__init(void);
 
-void cpu__describe(struct brt_cpu *cpu);
-void cpu__copy_state(struct interrupted *state, const ucontext_t *context);
-void cpu__call_on_stack(void (*function)(void *arg), void *arg, void *top);
+/* Call @ask with the interrupted thread's state, and return its result. */
+int cpu__with_tick(const ucontext_t *context, int (*ask)(const struct tick *tick, void *arg),
+		   void *arg);
+
+/* The interrupted code keeps nothing on its stack below this address. */
+u8 *cpu__free_stack(const ucontext_t *context);
+
+/* The lowest address of a frame that the kernel has built */
+u8 *cpu__frame_start(const struct signal_frame *frame);
+
+/* Enter @handler as the kernel does, for a @frame that was copied by @distance and ends at @top. */
+_Noreturn void cpu__enter_copy(const struct signal_frame *frame, long distance, u8 *top,
+			       handler_fn *handler);
 
 /* Where a signal handler returns to */
 void cpu__sigreturn(void);

@@ -1,171 +1,281 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The functions of libc that the library must see. Each goes on to the next of its name, which
- * may be a sanitizer's. They are defined under other names, since their prototypes vary.
+ * The functions of libc that the library must see. The recorder admits only code that makes no
+ * system call by itself, so these are all the ways to what could make a tick harmful.
+ *
+ * They are defined under other names, since their prototypes vary. Most end in a jump to the next
+ * function of their name, which then sees the program as its caller.
  */
 #include <dlfcn.h>
+#include <elf.h>
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <threads.h>
 
-#include "tools/libbrtype/code.h"
 #include "tools/libbrtype/cpu.h"
+#include "tools/libbrtype/gate.h"
+#include "tools/libbrtype/handlers.h"
 #include "tools/libbrtype/process.h"
-#include "tools/libbrtype/sample.h"
+#include "tools/libbrtype/symbols.h"
 #include "tools/libbrtype/thread.h"
 
-/* Each of these takes up to six words, and does nothing but make the system call of its name. */
-#define FOR_EACH_CALL(action)                                                                     \
-	action(mmap, mmap) action(mmap64, mmap) action(munmap, munmap) action(mprotect, mprotect) \
-		action(pkey_mprotect, pkey_mprotect) action(prctl, prctl)                         \
-			action(sigaltstack, sigaltstack)
+/* The recorder traces a thread for less than this many milliseconds, unless it is starved. */
+#define MAX_PTRACE_TRIES 250
+
+/* The headers of Linux 5.10 have no name for it. */
+#define SET_SYSCALL_USER_DISPATCH 59
 
 typedef long call_fn(long a, long b, long c, long d, long e, long f);
 
-#define DECLARE_NEXT(name, nr) static call_fn *next_##name;
-FOR_EACH_CALL(DECLARE_NEXT)
-
-static long (*next_syscall)(long nr, long a, long b, long c, long d, long e, long f);
-
-/* dlsym() may allocate, and an allocator maps memory. So until now, calls go to the kernel. */
-static __attribute__((constructor(101))) void find_next(void)
+static long fail(long error)
 {
-#define FIND_NEXT(name, nr) next_##name = dlsym(RTLD_NEXT, #name);
-	FOR_EACH_CALL(FIND_NEXT)
-	next_syscall = dlsym(RTLD_NEXT, "syscall");
-}
-
-static long call_kernel(long nr, long a, long b, long c, long d, long e, long f)
-{
-	long result = cpu__syscall(nr, a, b, c, d, e, f);
-
-	if (result >= 0 || result < -4095)
-		return result;
-	errno = (int)-result;
+	errno = (int)error;
 	return -1;
 }
 
-/*
- * A seccomp filter may kill the process for our system calls. With a userfaultfd, we could wait
- * for a fault that the interrupted thread has to serve. Without our handler, our signal is fatal.
- */
-static __always_inline bool is_too_risky(long nr, long a, long b)
+/* A program that probes for a function finds ours, although its glibc may have none. */
+static long lack(void)
 {
-	return nr == SYS_seccomp || (nr == SYS_prctl && (int)a == PR_SET_SECCOMP) ||
-	       nr == SYS_userfaultfd || (nr == SYS_rt_sigaction && (int)a == CLOCK_SIGNAL && b);
+	return fail(ENOSYS);
 }
 
-static __always_inline bool changes_mappings(long nr)
+#define NEXT(name)                                                     \
+	({                                                             \
+		static void *_Atomic next;                             \
+		next ?: (next = symbols__next(#name)) ?: (void *)lack; \
+	})
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_WRAPPER(name)                     \
+	EXPORTED call_fn wrap_##name asm(#name); \
+	long wrap_##name(long a, long b, long c, long d, long e, long f)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define CALL_NEXT(name) ((call_fn *)NEXT(name))(a, b, c, d, e, f)
+
+#define BEFORE(name, action)            \
+	DEFINE_WRAPPER(name)            \
+	{                               \
+		action;                 \
+		return CALL_NEXT(name); \
+	}
+
+#define CALLER __builtin_return_address(0)
+
+/* What limits the library limits it in the programs that this one starts, too. */
+static void give_up_for_all(void)
 {
-	return nr == SYS_mmap || nr == SYS_munmap || nr == SYS_mprotect || nr == SYS_pkey_mprotect;
+	process__give_up();
+	process__withdraw();
 }
 
-/* It is called before the change for our own sake, and after it for other threads'. */
-static __always_inline void note_mappings(long nr, long start, long size, long flags)
+static void before_limit(int resource, long new_limit)
 {
-	if (!changes_mappings(nr))
+	if (new_limit &&
+	    (resource == RLIMIT_AS || resource == RLIMIT_DATA || resource == RLIMIT_SIGPENDING))
+		give_up_for_all();
+}
+
+static void before_protection(int protection, const void *caller)
+{
+	if (protection & PROT_EXEC)
+		process__check_generator(caller);
+}
+
+static void before_prctl(int option)
+{
+	if (option == PR_SET_SECCOMP || option == SET_SYSCALL_USER_DISPATCH)
+		give_up_for_all();
+	else if (option == PR_SET_DUMPABLE)
+		process__before_closing();
+}
+
+static void before_syscall(long nr, long a, long b, long c, const void *caller)
+{
+	switch (nr) {
+	case SYS_prctl:
+		return before_prctl((int)a);
+	case SYS_setrlimit:
+		return before_limit((int)a, b);
+	case SYS_prlimit64:
+		return before_limit((int)b, c);
+	case SYS_mmap:
+	case SYS_mprotect:
+		return before_protection((int)c, caller);
+	case SYS_seccomp:
+	case SYS_ptrace:
+		return give_up_for_all();
+	case SYS_mlockall:
+	case SYS_pkey_mprotect:
+		return process__give_up();
+	case SYS_chroot:
+	case SYS_pivot_root:
+		return process__withdraw();
+	case SYS_rt_sigprocmask:
+		/* Some libraries probe an address with a call that is sure to fail. */
+		if (b && ((int)a == SIG_BLOCK || (int)a == SIG_SETMASK))
+			process__give_up();
 		return;
-	if (nr == SYS_mmap && (flags & MAP_SHARED))
-		code__expire();
-	else if (nr != SYS_mmap || (flags & MAP_FIXED))
-		code__expire_range(start, size);
+	case SYS_rt_sigaction:
+	case SYS_sigaltstack:
+		return process__give_up_on_unseen_calls();
+	}
 }
 
-static __always_inline long watch(long nr, call_fn *next, long a, long b, long c, long d, long e,
-				  long f)
+/* Asked for one object's definition, dlsym() finds libc's own. */
+static void before_lookup(const void *handle, const char *name)
 {
-	stack_t new;
+	static const char *const names[] = { "mlockall",      "mmap",	   "mprotect",
+					     "pkey_mprotect", "prctl",	   "prlimit",
+					     "ptrace",	      "setrlimit", "sigaction",
+					     "sigaltstack",   "syscall" };
+	size_t i;
+
+	for (i = 0; handle != RTLD_DEFAULT && handle != RTLD_NEXT && i < ARRAY_SIZE(names); i++)
+		if (!strcmp(names[i], name))
+			process__give_up_on_unseen_calls();
+}
+
+/* GNU make sets the ids that it has already. */
+static void before_new_id(long id, unsigned long own_id_type)
+{
+	if ((int)id == -1 || (u32)id == symbols__auxval(own_id_type))
+		return;
+	process__before_closing();
+	if (own_id_type == AT_UID)
+		process__withdraw();
+}
+
+static void before_dlopen(int flags)
+{
+	if (flags & RTLD_DEEPBIND)
+		process__give_up_on_unseen_calls();
+}
+
+/* clang-format off */
+BEFORE(prctl,		before_prctl((int)a))
+BEFORE(setrlimit,	before_limit((int)a, b))
+BEFORE(setrlimit64,	before_limit((int)a, b))
+BEFORE(prlimit,		before_limit((int)b, c))
+BEFORE(prlimit64,	before_limit((int)b, c))
+BEFORE(mmap,		before_protection((int)c, CALLER))
+BEFORE(mmap64,		before_protection((int)c, CALLER))
+BEFORE(mprotect,	before_protection((int)c, CALLER))
+BEFORE(mlockall,	process__give_up())
+BEFORE(pkey_mprotect,	process__give_up())
+BEFORE(pthread_cancel,	process__give_up())
+BEFORE(dlopen,		before_dlopen((int)b))
+BEFORE(dlmopen,		process__give_up_on_unseen_calls())
+BEFORE(dlsym,		before_lookup((void *)a, (char *)b))
+BEFORE(dlvsym,		before_lookup((void *)a, (char *)b))
+/* The dynamic linker would complain of a library that is no longer in reach. */
+BEFORE(chroot,		process__withdraw())
+BEFORE(pivot_root,	process__withdraw())
+BEFORE(setuid,		before_new_id(a, AT_UID))
+BEFORE(setreuid,	before_new_id(a, AT_UID); before_new_id(b, AT_EUID))
+BEFORE(setresuid,	before_new_id(a, AT_UID); before_new_id(b, AT_EUID))
+BEFORE(seteuid,		before_new_id(a, AT_EUID))
+BEFORE(setgid,		before_new_id(a, AT_EGID))
+BEFORE(setegid,		before_new_id(a, AT_EGID))
+BEFORE(setregid,	before_new_id(b, AT_EGID))
+BEFORE(setresgid,	before_new_id(b, AT_EGID))
+/* clang-format on */
+
+EXPORTED long wrap_syscall(long nr, long a, long b, long c, long d, long e, long f) asm("syscall");
+long wrap_syscall(long nr, long a, long b, long c, long d, long e, long f)
+{
+	before_syscall(nr, a, b, c, CALLER);
+	return ((typeof(wrap_syscall) *)NEXT(syscall))(nr, a, b, c, d, e, f);
+}
+
+/* A thread has one tracer at a time. */
+DEFINE_WRAPPER(ptrace)
+{
+	static const struct timespec pause = { .tv_nsec = NSEC_PER_MSEC };
+	int tries = MAX_PTRACE_TRIES;
 	long result;
 
-	if (is_too_risky(nr, a, b))
-		process__give_up();
-	note_mappings(nr, a, b, d);
-	result = next ? next(a, b, c, d, e, f) : call_kernel(nr, a, b, c, d, e, f);
-	note_mappings(nr, a, b, d);
-	if (nr == SYS_sigaltstack && !(int)result) {
-		sys(sigaltstack, NULL, &new);
-		thread__hide_stack(a ? &new : NULL, (stack_t *)b);
-	}
-	if (nr == SYS_rt_sigprocmask && b && !result)
-		thread__check_mask();
+	if (!process__may_compete_with_recorder())
+		give_up_for_all();
+	if (!process__may_compete_with_recorder() ||
+	    ((int)a != PTRACE_TRACEME && (int)a != PTRACE_ATTACH && (int)a != PTRACE_SEIZE))
+		return CALL_NEXT(ptrace);
+	while ((result = CALL_NEXT(ptrace)) && errno == EPERM && --tries)
+		sys(clock_nanosleep, CLOCK_MONOTONIC, 0, &pause, NULL);
 	return result;
 }
 
-#define DEFINE_CALL(name, nr)                                             \
-	EXPORTED call_fn watch_##name asm(#name);                         \
-	long watch_##name(long a, long b, long c, long d, long e, long f) \
-	{                                                                 \
-		return watch(SYS_##nr, next_##name, a, b, c, d, e, f);    \
+DEFINE_WRAPPER(sigaltstack)
+{
+	long result;
+
+	if (a)
+		handlers__expect_stacks();
+	result = threads__sigaltstack((stack_t *)a, (stack_t *)b);
+	return result ? fail(-result) : 0;
+}
+
+#define DEFINE_SIGACTION(name)                                                                    \
+	DEFINE_WRAPPER(name)                                                                      \
+	{                                                                                         \
+		return handlers__sigaction((int)a, (struct sigaction *)b, (struct sigaction *)c); \
 	}
-FOR_EACH_CALL(DEFINE_CALL)
 
-EXPORTED long watch_syscall(long nr, long a, long b, long c, long d, long e, long f) asm("syscall");
-long watch_syscall(long nr, long a, long b, long c, long d, long e, long f)
-{
-	if (is_too_risky(nr, a, b) || changes_mappings(nr) || nr == SYS_sigaltstack ||
-	    nr == SYS_rt_sigprocmask || !next_syscall)
-		return watch(nr, NULL, a, b, c, d, e, f);
-	return next_syscall(nr, a, b, c, d, e, f);
-}
-
-/* Another library of the same name may come to lie at the same place. */
-EXPORTED int watch_dlclose(void *handle) asm("dlclose");
-int watch_dlclose(void *handle)
-{
-	int result = ((typeof(dlclose) *)dlsym(RTLD_NEXT, "dlclose"))(handle);
-
-	code__expire();
-	return result;
-}
-
-static void after_create(struct thread *thread, bool has_started)
-{
-	if (thread && !has_started)
-		thread__delete(thread);
-	if (process__enter()) {
-		sample__keep_handler();
-		process__exit();
+#define DEFINE_SIGNAL(name)                                                             \
+	DEFINE_WRAPPER(name)                                                            \
+	{                                                                               \
+		return (long)handlers__replaced((int)a, (sighandler_t)CALL_NEXT(name)); \
 	}
-}
 
-/* The constructor of another library may call it before ours has run. */
-EXPORTED typeof(pthread_create) watch_pthread_create asm("pthread_create");
-int watch_pthread_create(pthread_t *id, const pthread_attr_t *attr, void *(*start)(void *),
-			 void *arg)
+/* clang-format off */
+DEFINE_SIGACTION(sigaction)
+DEFINE_SIGACTION(__sigaction)
+DEFINE_SIGNAL(signal)
+DEFINE_SIGNAL(sigset)
+DEFINE_SIGNAL(bsd_signal)
+DEFINE_SIGNAL(sysv_signal)
+DEFINE_SIGNAL(__sysv_signal)
+/* clang-format on */
+
+DEFINE_WRAPPER(pthread_create)
 {
-	static typeof(pthread_create) *_Atomic next;
-	struct thread *thread;
+	struct thread *thread = thread__new((void *)c, (void *)d);
 	int err;
 
-	process__init();
-	if (!next)
-		next = dlsym(RTLD_NEXT, "pthread_create");
-	thread = thread__new(start, arg);
-	err = thread ? next(id, attr, thread__run, thread) : next(id, attr, start, arg);
-	after_create(thread, !err);
+	if (!thread)
+		return CALL_NEXT(pthread_create);
+	c = (long)thread__run;
+	d = (long)thread;
+	err = (int)CALL_NEXT(pthread_create);
+	if (err)
+		thread__delete(thread);
 	return err;
 }
 
 /* The two kinds of function differ only in the width of their result. */
-EXPORTED typeof(thrd_create) watch_thrd_create asm("thrd_create");
-int watch_thrd_create(thrd_t *id, thrd_start_t start, void *arg)
+DEFINE_WRAPPER(thrd_create)
 {
-	typeof(thrd_create) *next = dlsym(RTLD_NEXT, "thrd_create");
-	struct thread *thread;
+	struct thread *thread = thread__new((void *)b, (void *)c);
 	int result;
 
-	process__init();
-	thread = thread__new((void *)start, arg);
-	result = thread ? next(id, (void *)thread__run, thread) : next(id, start, arg);
-	after_create(thread, result == thrd_success);
+	if (!thread)
+		return CALL_NEXT(thrd_create);
+	b = (long)thread__run;
+	c = (long)thread;
+	result = (int)CALL_NEXT(thrd_create);
+	if (result != thrd_success)
+		thread__delete(thread);
 	return result;
 }
 
-/* Otherwise gcc's AddressSanitizer refuses to start after another library. */
-EXPORTED const char *asan_options(void) asm("__asan_default_options");
-const char *asan_options(void)
+/* Each object's _init() calls this if anything defines it, before the object's constructors. */
+EXPORTED void before_constructors(void) asm("__gmon_start__");
+void before_constructors(void)
 {
-	return "verify_asan_link_order=0";
+	process__check_objects();
 }

@@ -1,208 +1,256 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-#include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <elf.h>
 
-#include "tools/base/clock.h"
-#include "tools/libbrtype/code.h"
+#include "tools/libbrtype/client.h"
 #include "tools/libbrtype/cpu.h"
+#include "tools/libbrtype/gate.h"
+#include "tools/libbrtype/handlers.h"
 #include "tools/libbrtype/process.h"
-#include "tools/libbrtype/sample.h"
+#include "tools/libbrtype/symbols.h"
+#include "tools/libbrtype/text.h"
 #include "tools/libbrtype/thread.h"
-#include "tools/live/status.h"
 
-#define CHANNEL_LINK "/memfd:" CHANNEL_NAME " (deleted)"
+#define SA_HAS_RESTORER 0x04000000
 
-struct process process;
+/* The kernel's own struct sigaction */
+struct action {
+	void *handler;
+	unsigned long flags;
+	void (*restorer)(void);
+	u64 mask;
+};
 
-static atomic_bool is_sampling, has_given_up;
-static atomic_uint nr_inside;
+static struct action inherited_action;
+static char *preloaded; /* the value of LD_PRELOAD, in the environment itself */
+static bool is_recorded, has_started, is_tracer;
+static bool is_ticking; /* unlike the gate, it is inherited */
+static atomic_bool has_given_up, may_generate_code;
+static unsigned int nr_objects_at_start;
 
-u64 process__now(void)
+static long set_action(const struct action *new, struct action *old)
 {
-	struct timespec now = {};
-
-	sys(clock_gettime, CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	return sys(rt_sigaction, CLOCK_SIGNAL, new, old, sizeof(new->mask));
 }
 
-bool process__is_sampling(void)
+static void stop_ticks(void)
 {
-	return is_sampling;
-}
-
-bool process__enter(void)
-{
-	nr_inside++;
-	if (!has_given_up)
-		return true;
-	nr_inside--;
-	return false;
-}
-
-void process__exit(void)
-{
-	nr_inside--;
-}
-
-/* A handler of the program's may have brought us here from within the library. */
-static void wait_for_other_threads(void)
-{
-	u64 end = process__now() + NSEC_PER_SEC;
-
-	while (nr_inside && process__now() < end)
-		sys(sched_yield);
+	is_ticking = false;
+	handlers__set_mode(threads__stop() ? HANDLERS_AS_GIVEN : HANDLERS_MOVED);
+	/* This drops the ticks that are on their way. */
+	set_action(&(struct action){ SIG_IGN }, NULL);
+	set_action(&inherited_action, NULL);
+	client__disconnect();
 }
 
 void process__leave(void)
 {
-	is_sampling = false;
-	wait_for_other_threads();
-	threads__stop_clocks();
+	gate__close(stop_ticks);
 }
 
 void process__give_up(void)
 {
-	/* A child of vfork() shares its parent's memory, and has no clock. */
-	if (has_given_up || (process.pid && sys(getpid) != process.pid))
+	if (gate__is_parents())
 		return;
 	has_given_up = true;
+	is_tracer = false;
 	process__leave();
 }
 
-/*
- * The dynamic linker has just opened and read files, so no filter kills us for that. Before Linux
- * 5.9 the filters are not counted.
- */
-static bool is_like_recorder(const struct channel_settings *settings)
+void process__give_up_on_unseen_calls(void)
 {
-	static char status[4096];
-	long fd = sys(openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
-	long len = sys(read, fd, status, sizeof(status) - 1);
-	u64 tracer;
-
-	sys(close, fd);
-	status[max(len, 0)] = '\0';
-	if (!status__find(status, "\nSeccomp:") ||
-	    status__value(status, "\nSeccomp_filters:", 0, 10) != settings->seccomp_filters ||
-	    status__count(status, "\nNSpid:") != settings->pid_levels)
-		return false;
-	/* A debugger would stop at our signal. The recorder is gone again in a moment. */
-	tracer = status__value(status, "\nTracerPid:", 0, 10);
-	return !tracer || sys(tgkill, settings->recorder, tracer, 0) != -ESRCH ||
-	       sys(kill, tracer, 0) == -ESRCH;
+	handlers__stop_moving();
+	process__give_up();
 }
 
-static bool read_settings(long fd, struct channel_settings *settings)
+void process__withdraw(void)
 {
-	return sys(pread64, fd, settings, sizeof(*settings), 0) == sizeof(*settings) &&
-	       settings->depth - 1 < BRT_MAX_RECORDED_DEPTH &&
-	       settings->nr_slots <= CHANNEL_MAX_SLOTS && settings->period &&
-	       !brt_filter_init(&process.filter, settings->branch_sample_type,
-				PERF_SAMPLE_BRANCH_USER);
-}
+	char *word, *end;
 
-static int map_channel(long fd)
-{
-	struct channel_settings settings;
-	size_t size;
-	long mapped;
-
-	if (!read_settings(fd, &settings))
-		return -EPROTO;
-	if (!is_like_recorder(&settings) || !cpu__init())
-		return -EPERM;
-	size = channel__slot_offset(&settings, settings.nr_slots);
-	if (sys(lseek, fd, 0, SEEK_END) != (long)size)
-		return -EPROTO;
-	mapped = sys(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (mapped < 0)
-		return (int)mapped;
-	sys(madvise, mapped, size, MADV_DONTDUMP);
-	if (process.channel)
-		sys(munmap, process.channel,
-		    channel__slot_offset(&process.settings, process.settings.nr_slots));
-	process.channel = (struct channel *)mapped;
-	process.settings = settings;
-	return 0;
-}
-
-static void forget_parent(void)
-{
-	nr_inside = 0;
-	if (has_given_up)
+	if (gate__is_parents())
 		return;
-	process.pid = (pid_t)sys(getpid);
-	process.program = process__now();
-	process.has_exec = false;
+	for (word = preloaded; word && *word; word = end + !!*end) {
+		for (end = word; *end && *end != ':' && *end != ' ';)
+			end++;
+		if (end - word > (long)strlen(LIBRARY_FILE) &&
+		    text__after(end - strlen(LIBRARY_FILE), LIBRARY_FILE))
+			memset(word, ':', end - word);
+	}
+}
+
+/* The caller is outside the gate. */
+static void obey(enum channel_phase answer)
+{
+	if (answer == ANSWER_GO_ON)
+		return;
+	if (answer == ANSWER_FILTERED)
+		gate__abandon();
+	if (answer == ANSWER_STOP || answer == ANSWER_TRACER)
+		process__give_up();
+	else
+		process__give_up_on_unseen_calls();
+	if (answer == ANSWER_TRACER) {
+		is_tracer = true;
+		process__withdraw();
+	}
+}
+
+/* Return whether the library may go on. */
+static bool ask(enum channel_question question, const void *address)
+{
+	enum channel_phase answer;
+	u64 mask;
+
+	if (!gate__enter(&mask))
+		return false;
+	answer = client__ask(question, address, 0);
+	gate__exit(&mask);
+	obey(answer);
+	return answer == ANSWER_GO_ON;
+}
+
+static int ask_for_sample(const struct tick *tick, void *thread)
+{
+	return client__ask(ASK_SAMPLE, tick, (const u8 *)thread - (const u8 *)tick);
+}
+
+/*
+ * It may have interrupted anything, and some runtimes even have another thread pointer. So it
+ * calls nothing of libc's, and has no thread-local data.
+ */
+static void handle_tick(int signal, siginfo_t *info, void *context)
+{
+	struct thread *thread = thread__of_stack(&((ucontext_t *)context)->uc_stack);
+	enum channel_phase answer;
+
+	/* Somebody else has sent it, and expects what it does without the library. */
+	if (info->si_code != SI_TIMER) {
+		long pid = sys(getpid), tid = sys(gettid);
+
+		process__give_up();
+		set_action(&inherited_action, NULL);
+		sys(tgkill, pid, tid, signal);
+		return;
+	}
+	if (!thread || !thread->clock.period || !gate__enter(NULL))
+		return;
+	answer = cpu__with_tick(context, ask_for_sample, thread);
+	if (answer == ANSWER_GO_ON)
+		thread_clock__set_again(&thread->clock);
+	gate__exit(NULL);
+	obey(answer == SLOT_ASKED ? ANSWER_STOP : answer);
+}
+
+/* Before this, the child finds the gate closed. */
+static void after_fork(void)
+{
+	if (!is_ticking || has_given_up || !gate__open())
+		return;
+	client__after_fork();
+	threads__after_fork();
 	/* The first process of a new PID namespace has no parent there, and ids of its own. */
 	if (!sys(getppid))
-		is_sampling = false;
-	code__after_fork();
-	sample__after_fork();
-	threads__after_fork();
+		process__give_up();
 }
 
-static void prepare(void)
+static bool signal_is_free(void)
 {
-	if (process.pid)
+	u64 mask = 0;
+
+	return !set_action(NULL, &inherited_action) &&
+	       (inherited_action.handler == SIG_DFL || inherited_action.handler == SIG_IGN) &&
+	       !sys(rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof(mask)) && !(mask & CLOCK_SIGSET);
+}
+
+static void start_ticks(void)
+{
+	static const struct action ours = { handle_tick,
+					    SA_SIGINFO | SA_RESTART | SA_ONSTACK | SA_HAS_RESTORER,
+					    cpu__sigreturn, ~0ULL };
+	u64 mask;
+
+	if (!gate__enter(&mask))
 		return;
-	process.pid = (pid_t)sys(getpid);
-	process.page_size = getauxval(AT_PAGESZ);
-	process.program = process__now();
-	process.has_exec = true;
-	pthread_atfork(NULL, NULL, forget_parent);
-	threads__init();
+	/* Later on, a thread that the library does not know may have a signal stack. */
+	handlers__set_mode(has_started ? HANDLERS_MOVED : HANDLERS_WITHOUT_FLAG);
+	set_action(&ours, NULL);
+	threads__start();
+	is_ticking = true;
+	gate__exit(&mask);
 }
 
-/* The recorder may have ended long ago, and its path may now lead to any file. */
-static int open_channel(const char *path)
+void process__join(const char *address)
 {
-	char link[sizeof(CHANNEL_LINK)];
-	long fd;
-	int err;
+	static int (*register_atfork)(void *prepare, void *parent, void *child, void *object);
 
-	if (sys(readlinkat, AT_FDCWD, path, link, sizeof(link)) != sizeof(link) - 1 ||
-	    memcmp(link, CHANNEL_LINK, sizeof(link) - 1) != 0)
-		return -ENOENT;
-	fd = sys(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
-	if (fd < 0)
-		return (int)fd;
-	err = map_channel(fd);
-	sys(close, fd);
-	return err;
-}
-
-int process__join(const char *path)
-{
-	int err = has_given_up ? -EPERM : open_channel(path);
-
-	if (err)
-		return err;
-	prepare();
-	err = sample__init();
-	if (err)
-		return err;
-	is_sampling = true;
-	threads__start_clocks();
-	return 0;
-}
-
-__attribute__((constructor)) void process__init(void)
-{
-	static atomic_flag done = ATOMIC_FLAG_INIT;
-	const char *path;
-
-	if (atomic_flag_test_and_set(&done))
+	if (has_given_up || !symbols__is_only_wrapper("sigaction"))
 		return;
-	path = secure_getenv(CHANNEL_VARIABLE);
-	/* A program that has linked us may start a recording later. Valgrind runs other code. */
-	if (!path)
-		prepare();
-	else if (strstr(getenv("LD_PRELOAD") ?: "", "/vgpreload_") || process__join(path))
-		has_given_up = true;
+	if (!client__connect(address)) {
+		process__withdraw();
+		return;
+	}
+	if (!cpu__init() || !signal_is_free() || !gate__open()) {
+		client__disconnect();
+		return;
+	}
+	if (!ask(ASK_ADMISSION, NULL))
+		return;
+	if (!register_atfork) {
+		register_atfork = symbols__next("__register_atfork");
+		register_atfork(NULL, NULL, after_fork, NULL);
+	}
+	start_ticks();
+}
+
+/* The dynamic linker holds its lock, or is still starting the program. */
+void process__check_objects(void)
+{
+	if (nr_objects_at_start == symbols__nr_objects())
+		return;
+	nr_objects_at_start = 0;
+	if (gate__is_open())
+		ask(ASK_ADMISSION, NULL);
+	else if (has_given_up)
+		handlers__stop_moving();
+}
+
+void process__check_generator(const void *caller)
+{
+	if (may_generate_code)
+		return;
+	if (gate__is_open() && !gate__is_parents())
+		may_generate_code = ask(ASK_GENERATOR, caller);
+	else
+		process__give_up();
+}
+
+void process__before_closing(void)
+{
+	if (!gate__is_parents())
+		ask(ASK_TO_HOLD_FILES, NULL);
+}
+
+bool process__is_recorded(void)
+{
+	return is_recorded;
+}
+
+bool process__may_compete_with_recorder(void)
+{
+	return is_tracer;
+}
+
+/* It runs before all other constructors, libc's among them, so there is only one thread. */
+static __attribute__((constructor)) void start(int argc, char **argv, char **environment)
+{
+	const char *address = NULL;
+
+	nr_objects_at_start = symbols__nr_objects();
+	for (; environment && *environment; environment++) {
+		address = text__after(*environment, CHANNEL_VARIABLE "=") ?: address;
+		preloaded = text__after(*environment, "LD_PRELOAD=") ?: preloaded;
+	}
+	is_recorded = address && !symbols__auxval(AT_SECURE);
+	if (is_recorded)
+		process__join(address);
+	has_started = true;
 }

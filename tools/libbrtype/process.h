@@ -1,56 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* This process's part in a recording. */
+/* This process's part in a recording. Whenever the library has none, ptrace samples it. */
 #ifndef BRTYPE_TOOLS_LIBBRTYPE_PROCESS_H
 #define BRTYPE_TOOLS_LIBBRTYPE_PROCESS_H
 
-#include "tools/libbrtype/channel.h"
+#include "lib/base.h"
 
-/* The library is built with hidden symbols. */
-#define EXPORTED __attribute__((visibility("default")))
+/* Whether the process was started as part of a recording */
+bool process__is_recorded(void);
 
-/**
- * struct process - the members are set while it is not sampling
- * @channel: the recorder's
- * @settings: a copy of the channel's, which has been checked
- * @filter: from @settings
- * @pid: tells this process from a child of vfork() or of a raw clone
- * @program: as in a sample
- * @has_exec: likewise
- * @page_size: the kernel's
- */
-struct process {
-	struct channel *channel;
-	struct channel_settings settings;
-	struct brt_filter filter;
-	pid_t pid;
-	u64 program;
-	bool has_exec;
-	unsigned long page_size;
-};
-
-extern struct process process;
-
-/* Join the recording that the environment names, if any. Only the first call does anything. */
-void process__init(void);
-
-/* Begin to sample for the channel at @path. Return 0 or a negative errno. */
-int process__join(const char *path);
-
-/* Stop sampling. Once this returns, no thread is in a sample. */
+/* Begin to tick for the channel that @address names, if that is safe. */
+void process__join(const char *address);
 void process__leave(void);
 
-/* The same for good, and the library then makes no more system calls. ptrace takes over. */
+/* Leave for good. Once this returns, the library makes no more system calls of its own. */
 void process__give_up(void);
 
-bool process__is_sampling(void);
+/* The same, because the program will make system calls that the library does not see. */
+void process__give_up_on_unseen_calls(void);
 
-/*
- * The library's system calls stand between these two, since a seccomp filter may be on its way.
- * If the first returns false, they must not be made.
- */
-bool process__enter(void);
-void process__exit(void);
+/* Keep the programs that this process starts from loading the library. */
+void process__withdraw(void);
 
-u64 process__now(void);
+/* The dynamic linker has mapped an object, and has yet to run its constructors. */
+void process__check_objects(void);
+
+/* The code at @caller is about to make memory executable. */
+void process__check_generator(const void *caller);
+
+/* The process may be about to stop being dumpable, after which the recorder can open nothing of it. */
+void process__before_closing(void);
+
+/* Whether ptrace() may have failed only because the recorder was tracing the thread */
+bool process__may_compete_with_recorder(void);
 
 #endif /* BRTYPE_TOOLS_LIBBRTYPE_PROCESS_H */

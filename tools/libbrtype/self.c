@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dlfcn.h>
+/* This file calls only functions that the oldest glibc has, as the whole library does. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/libbrtype/cpu.h"
 #include "tools/libbrtype/process.h"
+#include "tools/libbrtype/symbols.h"
+#include "tools/libbrtype/text.h"
 
 #pragma GCC visibility push(default)
 #include "uapi/brtype-self.h"
@@ -25,27 +25,49 @@ static pid_t recorder, owner;
 static const char *find_recorder(char path[PATH_MAX])
 {
 	static const char *const places[] = { "../brtype", "../../bin/brtype" };
-	Dl_info library;
-	struct stat st;
+	const char *library = symbols__own_path();
+	char *name;
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(places) && dladdr(&recorder, &library); i++) {
-		snprintf(path, PATH_MAX, "%.*s%s",
-			 (int)(basename(library.dli_fname) - library.dli_fname), library.dli_fname,
-			 places[i]);
-		if (!stat(path, &st) && S_ISREG(st.st_mode))
+	if (strlen(library) + strlen(places[1]) >= PATH_MAX)
+		return "brtype";
+	for (name = text__put(path, library); name > path && name[-1] != '/';)
+		name--;
+	for (i = 0; i < ARRAY_SIZE(places); i++) {
+		/* Only a folder can be named with a slash at its end. */
+		char *end = text__put(text__put(name, places[i]), "/") - 1;
+		bool is_file = sys(faccessat, AT_FDCWD, path, F_OK) == -ENOTDIR;
+
+		*end = '\0';
+		if (is_file)
 			return path;
 	}
 	return "brtype";
 }
 
-/* It has a process group of its own, so that the terminal's signals are for the program alone. */
-static int start_recorder(const char *path, const char *const *options, int reply)
+static int spawn(const char *const *argv, int reply)
 {
-	char program[PATH_MAX], pid[16];
-	const char *argv[MAX_OPTIONS + 8] = { "brtype", "record", "-q", "--self", pid, "-o", path };
+	typeof(posix_spawnp) *call = symbols__next("posix_spawnp");
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attr;
+	char program[PATH_MAX];
+	int err;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, reply, STDOUT_FILENO);
+	/* In a process group of its own, it leaves the terminal's signals to the program alone. */
+	posix_spawnattr_init(&attr);
+	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETPGROUP);
+	err = call(&recorder, find_recorder(program), &actions, &attr, (char **)argv, environ);
+	posix_spawnattr_destroy(&attr);
+	posix_spawn_file_actions_destroy(&actions);
+	return -err;
+}
+
+static int start_recorder(const char *path, const char *const *options, int reply)
+{
+	char pid[16];
+	const char *argv[MAX_OPTIONS + 8] = { "brtype", "record", "-q", "--self", pid, "-o", path };
 	size_t i;
 	int err;
 
@@ -54,16 +76,12 @@ static int start_recorder(const char *path, const char *const *options, int repl
 			return -E2BIG;
 		argv[7 + i] = options[i];
 	}
-	snprintf(pid, sizeof(pid), "%d", getpid());
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, reply, STDOUT_FILENO);
-	posix_spawnattr_init(&attr);
-	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETPGROUP);
-	err = posix_spawnp(&recorder, find_recorder(program), &actions, &attr, (char **)argv,
-			   environ);
-	posix_spawnattr_destroy(&attr);
-	posix_spawn_file_actions_destroy(&actions);
-	return -err;
+	text__put_number(pid, getpid());
+	err = spawn(argv, reply);
+	/* Yama lets no child read its parent's memory unasked. */
+	if (!err)
+		sys(prctl, PR_SET_PTRACER, recorder);
+	return err;
 }
 
 /* A program that ignores SIGCHLD, or reaps all its children, leaves us no status. */
@@ -84,22 +102,23 @@ int brtype_start(const char *path, const char *const *options)
 	char channel[64] = {};
 	int reply[2], err;
 
-	process__init();
-	if (process__is_sampling() || owner == getpid())
+	if (process__is_recorded() || owner == getpid())
 		return -EBUSY;
 	if (!path || !strcmp(path, "-"))
 		return -EINVAL;
-	if (pipe2(reply, O_CLOEXEC))
-		return -errno;
+	err = (int)sys(pipe2, reply, O_CLOEXEC);
+	if (err)
+		return err;
 	err = start_recorder(path, options, reply[1]);
 	close(reply[1]);
 	if (!err) {
 		owner = getpid();
-		err = TEMP_FAILURE_RETRY(read(reply[0], channel, sizeof(channel) - 1)) > 0 ?
-			      process__join(channel) :
-			      -EIO;
-		if (err)
+		if (TEMP_FAILURE_RETRY(read(reply[0], channel, sizeof(channel) - 1)) > 0) {
+			process__join(channel);
+		} else {
 			end_recorder();
+			err = -EIO;
+		}
 	}
 	close(reply[0]);
 	return err;
@@ -109,7 +128,6 @@ int brtype_stop(void)
 {
 	if (owner != getpid())
 		return -EINVAL;
-	if (process__is_sampling())
-		process__leave();
+	process__leave();
 	return end_recorder();
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the compiler calls by itself. A sanitizer replaces libc's versions with ones that a signal
- * handler must not call, so the library has its own, which no other object sees.
+ * A sanitizer replaces libc's versions of these with ones that must not be called this early, or
+ * in a signal handler. So the library has its own, which no other object sees.
  */
 #include "lib/base.h"
 
@@ -11,6 +11,8 @@ void *memcpy(void *to, const void *from, size_t size);
 void *memmove(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
 int memcmp(const void *left, const void *right, size_t size);
+size_t strlen(const char *text);
+int strcmp(const char *left, const char *right);
 
 void *memcpy(void *to, const void *from, size_t size)
 {
@@ -53,4 +55,18 @@ int memcmp(const void *left, const void *right, size_t size)
 		if (*a != *b)
 			return *a - *b;
 	return 0;
+}
+
+size_t strlen(const char *text)
+{
+	size_t len = 0;
+
+	while (text[len])
+		len++;
+	return len;
+}
+
+int strcmp(const char *left, const char *right)
+{
+	return memcmp(left, right, strlen(left) + 1);
 }

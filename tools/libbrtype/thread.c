@@ -1,210 +1,239 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <pthread.h>
-#include <sys/auxv.h>
+#include <elf.h>
 #include <sys/mman.h>
 
+#include "tools/libbrtype/client.h"
 #include "tools/libbrtype/cpu.h"
-#include "tools/libbrtype/process.h"
-#include "tools/libbrtype/sample.h"
+#include "tools/libbrtype/gate.h"
+#include "tools/libbrtype/symbols.h"
 #include "tools/libbrtype/thread.h"
 
-/* The program's own handlers run here too if they ask for such a stack. Few pages are touched. */
-#define STACK_SIZE (256 * 1024UL)
+/* Go wants as much if it finds a signal stack. A tick touches one or two pages. */
+#define MIN_AREA_SIZE (32 * 1024ULL)
 
-/* What our handler needs before it moves to a workspace */
-#define HANDLER_STACK 512
+/* Each takes a queued signal and a mapping. Further threads are left to ptrace. */
+#define MAX_THREADS (CHANNEL_MIN_SIGPENDING / 2)
 
-#define NR_HINTS 1024
+/* The library does not see a thread end. It looks at so many before it maps another stack. */
+#define MAX_LOOKS 8
 
-static struct thread *_Atomic all;
-static struct thread *_Atomic hints[NR_HINTS];
-static pthread_key_t key;
-static bool has_key;
-static size_t frame_size;
+#define THREAD_FREE	0
+#define THREAD_STARTING (-1)
+
+static struct thread *_Atomic all, *_Atomic next_look;
+static atomic_uint nr_threads;
+static size_t area_size;
 
 static stack_t stack_of(const struct thread *thread)
 {
-	return (stack_t){ .ss_sp = (u8 *)thread - STACK_SIZE, .ss_size = STACK_SIZE };
+	return (stack_t){ .ss_sp = thread->stack, .ss_size = area_size - sizeof(*thread) };
+}
+
+struct thread *thread__of_stack(const stack_t *stack)
+{
+	struct thread *thread = (struct thread *)((u8 *)stack->ss_sp + stack->ss_size);
+
+	if (!area_size || stack->ss_size != area_size - sizeof(*thread))
+		return NULL;
+	return thread->stack == stack->ss_sp ? thread : NULL;
+}
+
+static struct thread *own_thread(void)
+{
+	stack_t stack = {};
+
+	sys(sigaltstack, NULL, &stack);
+	return thread__of_stack(&stack);
+}
+
+static void start_clock(struct thread *thread)
+{
+	if (thread_clock__start(&thread->clock, thread->tid, client__period()))
+		client__mark(thread->tid, true);
+}
+
+void thread__stop_clock(struct thread *thread)
+{
+	if (thread->clock.period)
+		client__mark(thread->tid, false);
+	thread_clock__stop(&thread->clock);
+}
+
+static bool is_alive(int tid)
+{
+	return tid == THREAD_STARTING || (tid && sys(tgkill, gate__pid(), tid, 0) != -ESRCH);
+}
+
+static struct thread *reuse_thread(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < min(nr_threads, (unsigned int)MAX_LOOKS) && all; i++) {
+		struct thread *thread = next_look ?: all;
+		int tid = thread->tid;
+
+		next_look = thread->next;
+		if (!is_alive(tid) &&
+		    atomic_compare_exchange_strong(&thread->tid, &tid, THREAD_STARTING)) {
+			thread_clock__stop(&thread->clock);
+			return thread;
+		}
+	}
+	return NULL;
 }
 
 static struct thread *take_thread(void)
 {
-	struct thread *thread;
+	struct thread *thread = reuse_thread();
 	long area;
 
-	for (thread = all; thread; thread = thread->next)
-		if (!thread->is_taken && !atomic_exchange(&thread->is_taken, true))
-			return thread;
-	area = sys(mmap, NULL, STACK_SIZE + 2 * process.page_size, PROT_READ | PROT_WRITE,
+	if (thread || nr_threads >= MAX_THREADS)
+		return thread;
+	area = sys(mmap, NULL, area_size, PROT_READ | PROT_WRITE,
 		   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
 	if (area < 0)
 		return NULL;
-	/* Neighbouring areas merge, and a huge page would make them all resident. */
-	sys(madvise, area, STACK_SIZE + 2 * process.page_size, MADV_NOHUGEPAGE);
-	thread = (struct thread *)(area + STACK_SIZE);
-	thread->clock.page = (u8 *)thread + process.page_size;
-	thread->is_taken = true;
+	thread = (struct thread *)(area + area_size) - 1;
+	thread->stack = (void *)area;
+	thread->tid = THREAD_STARTING;
 	thread->next = all;
 	while (!atomic_compare_exchange_weak(&all, &thread->next, thread))
 		;
-	sample__add_workspace();
+	nr_threads++;
 	return thread;
 }
 
-struct thread *thread__current(void)
+/* Return false if the thread is running on a signal stack. */
+static bool begin(struct thread *thread)
 {
-	int tid = (int)sys(gettid);
-	struct thread *thread = hints[tid % NR_HINTS];
+	const stack_t stack = stack_of(thread);
+	bool has_begun = !sys(sigaltstack, &stack, &thread->programs_stack);
 
-	if (thread && thread->tid == tid)
-		return thread;
-	for (thread = all; thread && thread->tid != tid; thread = thread->next)
-		;
-	hints[tid % NR_HINTS] = thread;
-	return thread;
+	thread->has_left = false;
+	thread->tid = has_begun ? (int)sys(gettid) : THREAD_FREE;
+	return has_begun;
 }
 
-/* Our frame may come on top of one of the program's. */
-static void use_stack(struct thread *thread, const stack_t *own)
-{
-	stack_t ours = stack_of(thread);
-	bool has_own = !(own->ss_flags & SS_DISABLE);
-
-	thread->stack_is_small = has_own && own->ss_size < 2 * frame_size + HANDLER_STACK;
-	if (!has_own)
-		sys(sigaltstack, &ours, NULL);
-	if (thread->stack_is_small)
-		thread_clock__stop(&thread->clock, thread->tid);
-	else if (process__is_sampling())
-		thread_clock__start(&thread->clock, thread->tid);
-}
-
-static void begin(struct thread *thread)
-{
-	stack_t own = {};
-
-	thread->tid = (int)sys(gettid);
-	thread->rested = 0;
-	pthread_setspecific(key, thread);
-	sys(sigaltstack, NULL, &own);
-	use_stack(thread, &own);
-}
-
-static void end(void *arg)
-{
-	struct thread *thread = arg;
-	stack_t now = {};
-
-	if (!process__enter())
-		return;
-	thread_clock__stop(&thread->clock, atomic_exchange(&thread->tid, 0));
-	sys(sigaltstack, NULL, &now);
-	if (now.ss_sp != stack_of(thread).ss_sp ||
-	    !sys(sigaltstack, &(stack_t){ .ss_flags = SS_DISABLE }, NULL))
-		thread__delete(thread);
-	process__exit();
-}
-
-void threads__init(void)
+void threads__start(void)
 {
 	struct thread *thread;
 
-	/* Kernels that do not tell have no larger frame than this. */
-	frame_size = getauxval(AT_MINSIGSTKSZ) ?: 4096;
-	has_key = !pthread_key_create(&key, end);
-	thread = has_key ? take_thread() : NULL;
-	if (thread)
-		begin(thread);
+	/* SVE and AMX make the kernel's frame large. */
+	for (area_size = MIN_AREA_SIZE; area_size < 2 * symbols__auxval(AT_MINSIGSTKSZ);)
+		area_size *= 2;
+	thread = own_thread();
+	if (thread || ((thread = take_thread()) && begin(thread)))
+		start_clock(thread);
 }
 
-struct thread *thread__new(void *(*start)(void *arg), void *arg)
+bool threads__stop(void)
 {
-	struct thread *thread = NULL;
+	struct thread *thread, *own = own_thread();
+	bool are_gone = true;
 
-	if (!has_key || !process__enter())
-		return NULL;
-	if (sys(getpid) == process.pid)
-		thread = take_thread();
-	if (thread) {
-		thread->start = start;
-		thread->arg = arg;
-		sample__before_thread();
+	if (own && !sys(sigaltstack, &own->programs_stack, NULL))
+		own->has_left = true;
+	for (thread = all; thread; thread = thread->next) {
+		thread__stop_clock(thread);
+		are_gone &= thread->has_left || thread->tid <= 0 || !is_alive(thread->tid);
 	}
-	process__exit();
-	return thread;
-}
-
-void *thread__run(void *arg)
-{
-	struct thread *thread = arg;
-
-	if (process__enter()) {
-		/* The creator may not get to that before our first tick. */
-		sample__keep_handler();
-		begin(thread);
-		process__exit();
-	}
-	return thread->start(thread->arg);
-}
-
-void thread__delete(struct thread *thread)
-{
-	thread->is_taken = false;
-}
-
-void thread__hide_stack(const stack_t *new, stack_t *old)
-{
-	struct thread *thread = has_key ? pthread_getspecific(key) : NULL;
-
-	if (thread && old && old->ss_sp == stack_of(thread).ss_sp)
-		*old = (stack_t){ .ss_flags = SS_DISABLE };
-	if (!thread || !new || !process__enter())
-		return;
-	if (sys(gettid) == thread->tid)
-		use_stack(thread, new);
-	process__exit();
-}
-
-void thread__check_mask(void)
-{
-	struct thread *thread = has_key ? pthread_getspecific(key) : NULL;
-	u64 mask = 0;
-
-	if (!thread || !process__enter())
-		return;
-	if (process__is_sampling() && !sys(rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof(mask)) &&
-	    (mask & CLOCK_SIGSET) && sys(gettid) == thread->tid)
-		thread_clock__stop(&thread->clock, thread->tid);
-	process__exit();
-}
-
-void threads__start_clocks(void)
-{
-	struct thread *thread;
-
-	for (thread = all; thread; thread = thread->next)
-		if (thread->tid && !thread->stack_is_small)
-			thread_clock__start(&thread->clock, thread->tid);
-}
-
-void threads__stop_clocks(void)
-{
-	struct thread *thread;
-
-	for (thread = all; thread; thread = thread->next)
-		thread_clock__stop(&thread->clock, thread->tid);
+	return are_gone;
 }
 
 /* The child has the signal stack of the thread that forked, and no clock. */
 void threads__after_fork(void)
 {
-	struct thread *thread, *self = has_key ? pthread_getspecific(key) : NULL;
+	struct thread *thread, *own = own_thread();
 
 	for (thread = all; thread; thread = thread->next) {
-		thread_clock__forget(&thread->clock);
-		thread->tid = thread == self ? process.pid : 0;
-		thread->is_taken = thread == self;
+		thread->clock.period = 0;
+		thread->tid = thread == own ? gate__pid() : THREAD_FREE;
 	}
-	if (process__is_sampling())
-		threads__start_clocks();
+	if (own)
+		start_clock(own);
+}
+
+struct thread *thread__new(void *(*start)(void *arg), void *arg)
+{
+	struct thread *thread;
+	u64 mask;
+
+	if (!gate__enter(&mask))
+		return NULL;
+	thread = take_thread();
+	if (thread) {
+		thread->start = start;
+		thread->arg = arg;
+	}
+	gate__exit(&mask);
+	return thread;
+}
+
+/* glibc's helper threads, and so their children, have our signal blocked. */
+static __attribute__((noinline)) void begin_new(struct thread *thread)
+{
+	u64 mask;
+
+	if (!gate__enter(&mask)) {
+		thread__delete(thread);
+		return;
+	}
+	if (mask & CLOCK_SIGSET)
+		thread__delete(thread);
+	else if (begin(thread))
+		start_clock(thread);
+	gate__exit(&mask);
+}
+
+/* It ends in a jump, so that the program's backtraces do not show it. */
+void *thread__run(void *arg)
+{
+	struct thread *thread = arg;
+	void *(*start)(void *arg) = thread->start;
+
+	arg = thread->arg;
+	begin_new(thread);
+	return start(arg);
+}
+
+void thread__delete(struct thread *thread)
+{
+	thread->tid = THREAD_FREE;
+}
+
+void thread__leave(struct thread *thread, const stack_t *stack)
+{
+	if (!gate__is_parents()) {
+		if (gate__enter(NULL)) {
+			thread__stop_clock(thread);
+			gate__exit(NULL);
+		}
+		thread->has_left = true;
+	}
+	sys(sigaltstack, stack, NULL);
+}
+
+/* The kernel judges the call itself, with the program's stack in place for that moment. */
+long threads__sigaltstack(const stack_t *new, stack_t *old)
+{
+	struct thread *thread = area_size ? own_thread() : NULL;
+	bool stays;
+	stack_t ours;
+	long result;
+	u64 mask;
+
+	if (!thread)
+		return sys(sigaltstack, new, old);
+	stays = !gate__is_parents() && gate__enter(&mask);
+	sys(sigaltstack, &thread->programs_stack, NULL);
+	result = sys(sigaltstack, new, old);
+	if (stays) {
+		ours = stack_of(thread);
+		if (sys(sigaltstack, &ours, &thread->programs_stack)) {
+			thread__stop_clock(thread);
+			thread->has_left = true;
+		}
+		gate__exit(&mask);
+	}
+	return result;
 }

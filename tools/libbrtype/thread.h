@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The threads that the library knows, each with a clock and a stack for the clock's signal. */
+/*
+ * The threads that have a clock. The kernel's signal stack for each is the library's, so that a
+ * tick writes to no memory of the program's. The one that the program has set is kept in a copy.
+ */
 #ifndef BRTYPE_TOOLS_LIBBRTYPE_THREAD_H
 #define BRTYPE_TOOLS_LIBBRTYPE_THREAD_H
 
@@ -9,29 +12,40 @@
 #include "tools/libbrtype/clock.h"
 
 /**
- * struct thread - it lies above its signal stack, and is used again for later threads
+ * struct thread - it lies at the top of its signal stack, and is used again for later threads
+ * @stack: the start of that
  * @next: in the list of all, which only grows
- * @is_taken: a thread has it, or is about to
- * @tid: 0 unless that thread runs
+ * @tid: of the thread that has it, or THREAD_*
  * @clock: sends the signal
- * @stack_is_small: the program has given it a signal stack that may not hold our frame
- * @rested: when the time of the last sample has been made up for
+ * @has_left: the kernel has the program's signal stack again
+ * @programs_stack: as the program has set it
  * @start: the program's function for the new thread
  * @arg: for @start
  */
 struct thread {
+	void *stack;
 	struct thread *next;
-	atomic_bool is_taken;
 	atomic_int tid;
 	struct thread_clock clock;
-	bool stack_is_small;
-	u64 rested;
+	bool has_left;
+	stack_t programs_stack;
 	void *(*start)(void *arg);
 	void *arg;
-};
+} __aligned(64);
+
+/* These are for a thread that is inside the gate, or is closing it. */
 
 /* Take in the calling thread. */
-void threads__init(void);
+void threads__start(void);
+
+/* Stop all clocks. Return true if no thread has a stack of the library's any more. */
+bool threads__stop(void);
+
+void threads__after_fork(void);
+
+void thread__stop_clock(struct thread *thread);
+
+/* These may be called at any time. */
 
 /* Return NULL if the next thread is to be left alone. */
 struct thread *thread__new(void *(*start)(void *arg), void *arg);
@@ -42,17 +56,13 @@ void *thread__run(void *thread);
 /* The thread could not be started. */
 void thread__delete(struct thread *thread);
 
-/* Safe in a handler. It returns NULL for a thread that the library has not seen start. */
-struct thread *thread__current(void);
+/* Return NULL unless @stack, the kernel's signal stack for a thread, is the library's. */
+struct thread *thread__of_stack(const stack_t *stack);
 
-/* sigaltstack() has succeeded. Make it seem as if the thread had had no stack of ours. */
-void thread__hide_stack(const stack_t *new, stack_t *old);
+/* Stop the caller's clock and give the kernel @stack. All signals are blocked. */
+void thread__leave(struct thread *thread, const stack_t *stack);
 
-/* The thread has set its signal mask without libc, which would have left our signal open. */
-void thread__check_mask(void);
-
-void threads__start_clocks(void);
-void threads__stop_clocks(void);
-void threads__after_fork(void);
+/* Do what sigaltstack() does without the library. Return 0 or a negative errno. */
+long threads__sigaltstack(const stack_t *new, stack_t *old);
 
 #endif /* BRTYPE_TOOLS_LIBBRTYPE_THREAD_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,22 +68,23 @@ struct maps {
 	pid_t tid;
 	int fd; /* for queries */
 	int pagemap;
+	int memory; /* only where process_vm_readv is refused */
 
 	ARRAY_OF(struct line) lines;
 	u64 expiry;
 	u64 other_kb;
 	u64 code_kb;
 	bool fresh; /* read during this stop */
+	bool lacks_query;
+	bool is_held;
 };
 
-static bool kernel_lacks_query;
-static struct maps *last_begun;
-static u64 stop_number;
+static __thread struct maps *last_begun;
+static __thread u64 stop_number;
 
-int maps__for_each(pid_t tid, void (*visit)(const struct vma *vma, const char *name, void *arg),
-		   void *arg)
+/* It closes @fd, which may be a negative errno. */
+static int visit_file(int fd, maps_visit_fn *visit, void *arg)
 {
-	int fd = proc__open(tid, "maps");
 	char *text = NULL;
 	const char *name;
 	size_t size = 0;
@@ -105,6 +107,18 @@ int maps__for_each(pid_t tid, void (*visit)(const struct vma *vma, const char *n
 	return 0;
 }
 
+int maps__for_each(pid_t tid, maps_visit_fn *visit, void *arg)
+{
+	return visit_file(proc__open(tid, "maps"), visit, arg);
+}
+
+int maps__visit(struct maps *maps, maps_visit_fn *visit, void *arg)
+{
+	if (!maps->is_held)
+		return maps__for_each(maps->tid, visit, arg);
+	return lseek(maps->fd, 0, SEEK_SET) ? -errno : visit_file(dup(maps->fd), visit, arg);
+}
+
 static void drop_lines(struct maps *maps)
 {
 	while (maps->lines.nr)
@@ -123,7 +137,7 @@ static int read_copy(struct maps *maps)
 	int err;
 
 	drop_lines(maps);
-	err = maps__for_each(maps->tid, add_line, maps);
+	err = maps__visit(maps, add_line, maps);
 	maps->expiry = clock__now() + maps->lines.nr * COPY_LIFE_PER_LINE;
 	maps->fresh = true;
 	return err;
@@ -163,6 +177,8 @@ static bool maps_same_file(const struct maps *maps, const struct line *line)
 	snprintf(link, sizeof(link), "/proc/%d/map_files/%llx-%llx", maps->tid,
 		 (unsigned long long)line->vma.start, (unsigned long long)line->vma.end);
 	len = readlink(link, path, sizeof(path) - 1);
+	if (len < 0 && errno == EACCES)
+		return true;
 	path[max(len, 0)] = '\0';
 	return line->vma.inode ? !strcmp(path, line->name) : len < 0;
 }
@@ -194,11 +210,15 @@ static void close_files(struct maps *maps)
 		close(maps->fd);
 	if (maps->pagemap >= 0)
 		close(maps->pagemap);
-	maps->fd = maps->pagemap = -1;
+	if (maps->memory >= 0)
+		close(maps->memory);
+	maps->fd = maps->pagemap = maps->memory = -1;
 }
 
 static int open_files(struct maps *maps)
 {
+	if (maps->is_held)
+		return -ESRCH;
 	close_files(maps);
 	maps->fd = proc__open(maps->tid, "maps");
 	maps->pagemap = proc__open(maps->tid, "pagemap");
@@ -220,7 +240,7 @@ struct maps *maps__new(void)
 {
 	struct maps *maps = xcalloc(1, sizeof(*maps));
 
-	maps->fd = maps->pagemap = -1;
+	maps->fd = maps->pagemap = maps->memory = -1;
 	return maps;
 }
 
@@ -238,7 +258,7 @@ int maps__begin(struct maps *maps, pid_t tid)
 {
 	maps->tid = tid;
 	stop_number++;
-	if (maps != last_begun) {
+	if (maps != last_begun && !maps->is_held) {
 		int err;
 
 		if (last_begun)
@@ -248,9 +268,21 @@ int maps__begin(struct maps *maps, pid_t tid)
 		if (err)
 			return err;
 		err = query(maps, &(struct vma_query){});
-		kernel_lacks_query = err && err != -ENOENT && err != -ESRCH;
+		maps->lacks_query = err && err != -ENOENT && err != -ESRCH;
 	}
-	return kernel_lacks_query ? check_copy(maps) : 0;
+	return maps->lacks_query ? check_copy(maps) : 0;
+}
+
+int maps__hold(struct maps *maps, pid_t tid)
+{
+	int err = maps__begin(maps, tid);
+
+	if (err)
+		return err;
+	maps->memory = proc__open(tid, "mem");
+	maps->is_held = true;
+	last_begun = NULL;
+	return min(maps->memory, 0);
 }
 
 static int query_vma(struct maps *maps, u64 addr, u64 flags, struct vma *vma)
@@ -273,15 +305,15 @@ static int query_vma(struct maps *maps, u64 addr, u64 flags, struct vma *vma)
 
 int maps__find(struct maps *maps, u64 addr, enum brt_access access, struct vma *vma)
 {
-	return kernel_lacks_query ? find_in_copy(maps, addr, access, vma) :
-				    query_vma(maps, addr, 0, vma);
+	return maps->lacks_query ? find_in_copy(maps, addr, access, vma) :
+				   query_vma(maps, addr, 0, vma);
 }
 
 int maps__next_file(struct maps *maps, u64 addr, struct vma *vma)
 {
 	size_t i;
 
-	if (!kernel_lacks_query)
+	if (!maps->lacks_query)
 		return query_vma(maps, addr, VMA_QUERY_NEXT | VMA_QUERY_FILE, vma);
 	for (i = array__partition(line, &maps->lines, line->vma.end <= addr); i < maps->lines.nr;
 	     i++) {
@@ -311,7 +343,7 @@ static u32 read_window(struct maps *maps, u64 number)
 
 static bool is_present(struct maps *maps, u64 page)
 {
-	static struct window windows[NR_WINDOWS];
+	static __thread struct window windows[NR_WINDOWS];
 	u64 number = page / WINDOW_PAGES;
 	struct window *window = &windows[number % NR_WINDOWS];
 
@@ -323,7 +355,7 @@ static bool is_present(struct maps *maps, u64 page)
 bool maps__are_present(struct maps *maps, u64 addr, u64 size)
 {
 	u64 page = addr / getpagesize(), last = (addr + size - 1) / getpagesize();
-	static bool warned;
+	static atomic_bool warned;
 
 	/* A process that has ended has none either. */
 	if (maps->pagemap == -ENOENT && access("/proc/self/pagemap", F_OK)) {
@@ -339,16 +371,21 @@ bool maps__are_present(struct maps *maps, u64 addr, u64 size)
 	return page > last;
 }
 
+int maps__read(struct maps *maps, u64 addr, void *buf, size_t size)
+{
+	return proc__access_memory(maps->tid, &maps->memory, addr, buf, size, false);
+}
+
 const char *maps__name(struct maps *maps, const struct vma *vma)
 {
-	static char name[PATH_MAX];
+	static __thread char name[PATH_MAX];
 	struct vma_query request = {
 		.addr = vma->start,
 		.name = (unsigned long)name,
 		.name_size = sizeof(name),
 	};
 
-	if (kernel_lacks_query) {
+	if (maps->lacks_query) {
 		const struct line *line = find_line(maps, vma->start);
 
 		return line ? line->name : "";

@@ -21,9 +21,15 @@ void maps__delete(struct maps *maps);
 
 /*
  * Call this before the look-ups for each stop. @tid is a live thread of the process.
- * Only the maps that were last begun keep files open.
+ * Only the maps that the calling thread last began keep files open. No other may use them.
  */
 int maps__begin(struct maps *maps, pid_t tid);
+
+/*
+ * Open the files of new maps for good, for a process that is about to become closed to us. Any one
+ * thread at a time may use them.
+ */
+int maps__hold(struct maps *maps, pid_t tid);
 
 /* Find the mapping at @addr, whether or not it allows the @access that is wanted of it. */
 int maps__find(struct maps *maps, u64 addr, enum brt_access access, struct vma *vma);
@@ -37,11 +43,17 @@ int maps__next_file(struct maps *maps, u64 addr, struct vma *vma);
  */
 bool maps__are_present(struct maps *maps, u64 addr, u64 size);
 
+/* As proc__read_memory() */
+int maps__read(struct maps *maps, u64 addr, void *buf, size_t size);
+
 /* The path or [label] of a mapping just found, or "". It is valid until the next call. */
 const char *maps__name(struct maps *maps, const struct vma *vma);
 
 /* Call @visit for each mapping of a process, in the order of their addresses. */
-int maps__for_each(pid_t tid, void (*visit)(const struct vma *vma, const char *name, void *arg),
-		   void *arg);
+typedef void maps_visit_fn(const struct vma *vma, const char *name, void *arg);
+int maps__for_each(pid_t tid, maps_visit_fn *visit, void *arg);
+
+/* The same for maps that have been begun */
+int maps__visit(struct maps *maps, maps_visit_fn *visit, void *arg);
 
 #endif /* BRTYPE_TOOLS_LIVE_MAPS_H */

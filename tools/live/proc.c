@@ -149,7 +149,10 @@ static void parse_status(const char *text, struct proc_status *status)
 		.uid = status__value(text, "\nUid:", 0, 10),
 		.euid = status__value(text, "\nUid:", 1, 10),
 		.egid = status__value(text, "\nGid:", 1, 10),
+		.tells_signals = status__find(text, "\nSigIgn:"),
 		.no_new_privs = status__value(text, "\nNoNewPrivs:", 0, 10),
+		.seccomp_filters = status__value(text, "\nSeccomp_filters:", 0, 10),
+		.pid_levels = status__count(text, "\nNSpid:"),
 		.capabilities = status__value(text, "\nCapPrm:", 0, 16),
 		.ignored = status__value(text, "\nSigIgn:", 0, 16) |
 			   (ignored_by_default & ~status__value(text, "\nSigCgt:", 0, 16)),
@@ -251,24 +254,49 @@ pid_t proc__pid_limit(void)
 	return limit > 0 ? limit : PID_MAX_LIMIT;
 }
 
-/* Unlike /proc/PID/mem, this call respects protections and refuses device memory. */
-int proc__read_memory(pid_t tid, u64 addr, void *buf, size_t size)
+/*
+ * The system calls respect protections and refuse device memory, and the file does neither. But
+ * Docker 20.10's filter refuses them, although it allows ptrace.
+ */
+int proc__access_memory(pid_t tid, int *fd, u64 addr, void *buf, size_t size, bool write)
 {
 	struct iovec local = { buf, size };
 	struct iovec remote = { (void *)(unsigned long)addr, size };
-	ssize_t len = process_vm_readv(tid, &local, 1, &remote, 1, 0);
+	char path[32];
+	ssize_t len;
 
-	if (len < 0)
-		return -errno;
+	if (*fd < 0) {
+		len = (write ? process_vm_writev : process_vm_readv)(tid, &local, 1, &remote, 1, 0);
+		if (len >= 0)
+			return (size_t)len == size ? 0 : -EFAULT;
+		if (errno != EPERM && errno != ENOSYS)
+			return -errno;
+		snprintf(path, sizeof(path), "/proc/%d/mem", tid);
+		*fd = open(path, (write ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+		if (*fd < 0)
+			return errno == EACCES ? -EPERM : -ESRCH;
+	}
+	len = write ? pwrite(*fd, buf, size, (off_t)addr) : pread(*fd, buf, size, (off_t)addr);
 	return (size_t)len == size ? 0 : -EFAULT;
+}
+
+static int access_memory_once(pid_t tid, u64 addr, void *buf, size_t size, bool write)
+{
+	int fd = -1, err = proc__access_memory(tid, &fd, addr, buf, size, write);
+
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+int proc__read_memory(pid_t tid, u64 addr, void *buf, size_t size)
+{
+	return access_memory_once(tid, addr, buf, size, false);
 }
 
 int proc__write_memory(pid_t tid, u64 addr, const void *buf, size_t size)
 {
-	struct iovec local = { (void *)buf, size };
-	struct iovec remote = { (void *)(unsigned long)addr, size };
-
-	return process_vm_writev(tid, &local, 1, &remote, 1, 0) == (ssize_t)size ? 0 : -EFAULT;
+	return access_memory_once(tid, addr, (void *)buf, size, true);
 }
 
 void proc__raise_file_limit(void)
@@ -284,18 +312,15 @@ void proc__raise_file_limit(void)
 /* NSpid has a number for each PID namespace, from that of /proc down to ours. */
 bool proc__check_is_ours(void)
 {
-	FILE *file = fopen("/proc/self/status", "re");
-	bool ours = file;
-	char *line = NULL;
-	size_t size = 0;
+	char self[16] = {};
+	struct proc_status status;
+	bool ours = readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+		    strtol(self, NULL, 10) == getpid() && !proc__status(getpid(), &status) &&
+		    status.pid_levels <= 1;
 
-	while (ours && getline(&line, &size, file) > 0)
-		if (!strncmp(line, "NSpid:", strlen("NSpid:")))
-			ours = strchr(line, '\t') == strrchr(line, '\t');
-	free(line);
-	if (file)
-		fclose(file);
 	if (!ours)
 		pr_err("/proc is missing, or is that of another PID namespace; mount one for this namespace, as 'unshare --mount-proc' does");
-	return ours;
+	else if (!status.tells_signals)
+		pr_err("this is not Linux but a sandbox such as gVisor, in which no thread can be sampled without harm; use a plain container (docker run --runtime=runc) or a virtual machine");
+	return ours && status.tells_signals;
 }

@@ -30,7 +30,10 @@ struct proc_status {
 	uid_t uid;
 	uid_t euid;
 	gid_t egid;
+	bool tells_signals; /* gVisor does not */
 	bool no_new_privs;
+	unsigned int seccomp_filters;
+	unsigned int pid_levels; /* the PID namespaces that it is in */
 	u64 capabilities; /* the permitted set */
 	u64 ignored; /* signals that are, by choice or by default; see proc__signal_bit() */
 	u64 caught;
@@ -83,10 +86,13 @@ pid_t proc__pid_limit(void);
 int proc__read_memory(pid_t tid, u64 addr, void *buf, size_t size);
 int proc__write_memory(pid_t tid, u64 addr, const void *buf, size_t size);
 
+/* Either of the two. @fd is -1 at first, and may get a file for the caller to keep or close. */
+int proc__access_memory(pid_t tid, int *fd, u64 addr, void *buf, size_t size, bool write);
+
 /* Allow this process as many open files as it may have, since threads need some each. */
 void proc__raise_file_limit(void);
 
-/* Unless /proc is mounted and gives processes the ids that we know them by, say so and fail. */
+/* Unless /proc is Linux's own and gives processes the ids that we know them by, say so and fail. */
 bool proc__check_is_ours(void);
 
 #endif /* BRTYPE_TOOLS_LIVE_PROC_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One mapping of a process, as /proc/PID/maps has it. Nothing here calls libc. */
+/* One mapping of a process, as /proc/PID/maps has it. */
 #ifndef BRTYPE_TOOLS_LIVE_VMA_H
 #define BRTYPE_TOOLS_LIVE_VMA_H
 

@@ -113,17 +113,33 @@ bool workload__has_started(struct workload *workload)
 	return workload->started;
 }
 
+/* If the command has ended, wait for the reaper, which then has its status and its times. */
+static bool is_reaped(const struct workload *workload)
+{
+	siginfo_t info;
+
+	return workload->argv && !proc__is_alive(workload->pid) &&
+	       !waitid(P_PID, workload->reaper, &info, WEXITED | WNOWAIT);
+}
+
 int workload__user_time(const struct workload *workload, u64 *time)
 {
 	struct proc_stat reaper = {}, process = {};
-	int err;
+	int err = proc__stat(workload->reaper, &reaper);
 
-	/* The command's time moves to the reaper at some moment. */
-	err = proc__stat(workload->reaper, &reaper);
-	if (proc__process_stat(workload->pid, &process))
+	proc__process_stat(workload->pid, &process);
+	/* For a moment, both have the command's time. */
+	if (is_reaped(workload)) {
+		process = (struct proc_stat){};
 		err = proc__stat(workload->reaper, &reaper);
+	}
 	*time = reaper.child_user_time + process.user_time + process.child_user_time;
 	return err;
+}
+
+int workload__status(const struct workload *workload)
+{
+	return is_reaped(workload) ? workload->news->status : 0;
 }
 
 /* A signal that was sent to the whole job has reached the observer too, and the command. */
@@ -157,7 +173,7 @@ bool workload__serve(struct workload *workload)
 			pass_on(workload, signal);
 	}
 	/* Somebody has continued the command alone. */
-	if (*workload->front_is_stopped && !is_stopped(workload->pid))
+	if (workload->news->front_is_stopped && !is_stopped(workload->pid))
 		kill(workload->front, SIGCONT);
 	return len < 0 && errno == EAGAIN;
 }
@@ -212,9 +228,9 @@ static void finish_observer(struct front *front)
 static void follow_command(struct front *front, int status)
 {
 	if (WIFSTOPPED(status)) {
-		*front->workload->front_is_stopped = true;
+		front->workload->news->front_is_stopped = true;
 		raise_by_default(WSTOPSIG(status));
-		*front->workload->front_is_stopped = false;
+		front->workload->news->front_is_stopped = false;
 	} else {
 		front->workload->status = status;
 		front->command = 0;
@@ -313,6 +329,7 @@ static _Noreturn void run_reaper(const struct workload *workload, int gate, int 
 		if (pid == command)
 			send_int(reports, status);
 	} while (pid > 0 && (pid != command || WIFSTOPPED(status)));
+	workload->news->status = pid == command ? status : 0;
 	_exit(EXIT_SUCCESS);
 }
 
@@ -385,11 +402,11 @@ int workload__run(struct workload *workload, int (*observe)(struct workload *wor
 
 	workload->front = getpid();
 	workload->started = !workload->argv;
-	workload->front_is_stopped =
-		mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	workload->news = mmap(NULL, sizeof(*workload->news), PROT_READ | PROT_WRITE,
+			      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	sigfillset(&all);
 	signals = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
-	if (workload->front_is_stopped == MAP_FAILED || signals < 0)
+	if (workload->news == MAP_FAILED || signals < 0)
 		return explain_failure();
 	fflush(NULL);
 	sigprocmask(SIG_SETMASK, &all, &inherited.blocked);

@@ -19,6 +19,12 @@
 /* The observer calls workload__serve() at least this often, in nanoseconds. */
 #define WORKLOAD_SERVE_PERIOD 100000000ULL
 
+/* What the other two processes share with the observer */
+struct workload_news {
+	bool front_is_stopped;
+	int status;
+};
+
 /**
  * struct workload - the caller sets @argv, and zeroes the rest
  * @argv: the command, or NULL to wait for a signal to finish
@@ -48,7 +54,7 @@ struct workload {
 	bool started;
 	bool failed;
 	pid_t front;
-	volatile bool *front_is_stopped;
+	volatile struct workload_news *news;
 };
 
 /*
@@ -78,6 +84,9 @@ bool workload__has_started(struct workload *workload);
 
 /* The user CPU time of the command, and of all its descendants that have been waited for */
 int workload__user_time(const struct workload *workload, u64 *time);
+
+/* How the command has ended, as from wait(2), or 0 if it has not. */
+int workload__status(const struct workload *workload);
 
 /* Return false when it is time to finish. */
 bool workload__serve(struct workload *workload);

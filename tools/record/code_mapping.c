@@ -20,11 +20,7 @@
 #define MAX_NEIGHBOURS 8
 
 struct known_file {
-	struct file_version {
-		dev_t device;
-		ino_t inode;
-		struct timespec changed;
-	} version;
+	struct file_version version;
 	struct build_id id;
 	UT_hash_handle hh;
 };
@@ -52,28 +48,26 @@ static char *locate(const char *path, pid_t tid, struct stat *st)
 	return stat(path, st) ? NULL : xstrdup(path);
 }
 
-/* Return false unless @code's path leads to a file, and to the mapped one if we know its inode. */
 static bool id_from_path(const struct code_mapping *code, pid_t tid, struct build_id *id)
 {
-	struct known_file *file = NULL;
 	struct file_version version;
+	struct known_file *file;
 	struct stat st;
-	char *path = locate(code->path, tid, &st);
+	char *path;
 
-	/* Overlays and subvolumes show other devices here than in the mappings. */
-	if (path && (!code->vma.inode || st.st_ino == code->vma.inode)) {
-		version = (struct file_version){ st.st_dev, st.st_ino, st.st_ctim };
-		HASH_FIND(hh, known_files, &version, sizeof(version), file);
-		if (!file) {
-			file = xcalloc(1, sizeof(*file));
-			file->version = version;
-			build_id__from_file(&file->id, path);
-			HASH_ADD(hh, known_files, version, sizeof(version), file);
-		}
-		*id = file->id;
+	if (!code_mapping__version(code, tid, &version))
+		return false;
+	HASH_FIND(hh, known_files, &version, sizeof(version), file);
+	if (!file) {
+		file = xcalloc(1, sizeof(*file));
+		file->version = version;
+		path = locate(code->path, tid, &st);
+		build_id__from_file(&file->id, path ?: code->path);
+		free(path);
+		HASH_ADD(hh, known_files, version, sizeof(version), file);
 	}
-	free(path);
-	return file;
+	*id = file->id;
+	return true;
 }
 
 /* Linkers put the note right after the headers, which the first segment maps. */
@@ -155,15 +149,34 @@ static bool is_at_path(const struct code_mapping *code)
 	return !build_id__from_file(&id, code->path) && build_id__equal(&id, &code->id);
 }
 
+struct image *code_mapping__open(const struct code_mapping *code, pid_t tid)
+{
+	struct stat st;
+
+	return open_if_same(locate(code->path, tid, &st), code) ?: open_without_path(code, tid);
+}
+
+bool code_mapping__version(const struct code_mapping *code, pid_t tid, struct file_version *version)
+{
+	struct stat st;
+	char *path = locate(code->path, tid, &st);
+
+	free(path);
+	/* Overlays and subvolumes show other devices here than in the mappings. */
+	if (!path || (code->vma.inode && st.st_ino != code->vma.inode))
+		return false;
+	*version = (struct file_version){ st.st_dev, st.st_ino, st.st_ctim };
+	return true;
+}
+
 void code_mapping__keep(const struct code_mapping *code, pid_t tid)
 {
 	struct image *image;
-	struct stat st;
 	int fd;
 
 	if (!code->id.size || code->path[0] != '/' || !keeper__wants(&code->id))
 		return;
-	image = open_if_same(locate(code->path, tid, &st), code) ?: open_without_path(code, tid);
+	image = code_mapping__open(code, tid);
 	fd = image ? open(image->path, O_RDONLY | O_CLOEXEC) : -1;
 	if (fd >= 0)
 		keeper__add(fd, code->path, &code->id, !is_at_path(code));

@@ -3,7 +3,7 @@
 #ifndef BRTYPE_TOOLS_RECORD_CODE_MAPPING_H
 #define BRTYPE_TOOLS_RECORD_CODE_MAPPING_H
 
-#include "tools/binary/build_id.h"
+#include "tools/binary/image.h"
 #include "tools/live/maps.h"
 
 /* By this name perf knows to look for a JIT's symbols in /tmp/perf-PID.map. */
@@ -22,7 +22,21 @@ struct code_mapping {
  */
 void code_mapping__identify(struct code_mapping *code, pid_t tid, struct maps *maps);
 
-/* Have its file kept in the build-id cache, even if no path leads to that any more. */
+/* It changes whenever the file does. */
+struct file_version {
+	dev_t device;
+	ino_t inode;
+	struct timespec changed;
+};
+
+/* Return false unless its path leads to a file, and to the mapped one if the inode is known. */
+bool code_mapping__version(const struct code_mapping *code, pid_t tid,
+			   struct file_version *version);
+
+/* Open the mapped file, even if no path leads to that any more. Return NULL if that fails. */
+struct image *code_mapping__open(const struct code_mapping *code, pid_t tid);
+
+/* Have its file kept in the build-id cache. */
 void code_mapping__keep(const struct code_mapping *code, pid_t tid);
 
 /* Whether @code tells nothing new of what was @known. */

@@ -5,12 +5,12 @@
 #include "tools/record/task_log.h"
 
 /* Stopping the thread is most of a sample's cost, so the stacks are few and deep. */
-#define DEFAULT_FREQUENCY 22
-#define DEFAULT_DEPTH	  512
+static const struct pace usual_pace = { .frequency = 22, .depth = 512 };
 
 /* Beside a depth or a rate that the user has chosen */
-#define COMPANION_FREQUENCY 45
-#define COMPANION_DEPTH	    256
+static const struct pace companion_pace = { .frequency = 45, .depth = 256 };
+
+const struct pace command_pace = { .frequency = 55, .depth = 2048 };
 
 /* A shorter period would end before the thread had resumed. */
 #define MIN_PERIOD (20 * NSEC_PER_USEC)
@@ -20,60 +20,17 @@ static struct {
 	struct brt_filter filter;
 	const struct recording_plan *plan;
 	struct sink *sink;
-	ARRAY_OF(struct code_mapping) touched;
 } state;
-
-static void list_code(struct snapshot *snapshot, u64 first, u64 last)
-{
-	const struct brt_chain *chain = &state.tracer.chain;
-	const struct vma *vma;
-	unsigned int i;
-
-	for (i = 1; i < chain->nr; i++)
-		snapshot__vma(snapshot, chain->ips[i], BRT_EXEC);
-	snapshot__vma(snapshot, first, BRT_EXEC);
-	snapshot__vma(snapshot, last, BRT_EXEC);
-	for (vma = snapshot->vmas; vma < snapshot->vmas + snapshot->nr_vmas; vma++)
-		if (vma->access & BRT_EXEC)
-			array__push(&state.touched,
-				    (struct code_mapping){
-					    *vma, xstrdup(maps__name(snapshot->maps, vma)) });
-}
-
-static void write_sample(struct writer_id id, u64 ip, const struct brt_stack *stack)
-{
-	const struct brt_chain *chain = &state.tracer.chain;
-	const struct perfdata_sample sample = {
-		.misc = PERF_RECORD_MISC_USER,
-		.ip = chain->nr ? stack->ip : ip,
-		.time = id.time,
-		.period = state.plan->attr.sample_period,
-		.pid = id.pid,
-		.tid = id.tid,
-		.chain_size = chain->nr,
-		.chain = chain->nr ? (const u8 *)chain->ips : NULL,
-		.nr_entries = stack->nr,
-		.entries = (const u8 *)stack->entries,
-	};
-
-	sink__sample(state.sink, &sample, state.plan->depth);
-}
 
 static void take_sample(struct tracer *tracer, struct traced_thread *thread)
 {
-	const struct brt_stack *stack = &tracer->stack;
-	u64 ip = thread->hold->stopper.regs->user->ip;
-	struct writer_id id = task_log__id(thread, clock__now());
-	bool holds;
+	struct computed_sample *sample = NULL;
 
-	state.touched.nr = 0;
 	if (!tracer__look_ahead(tracer, thread, &state.filter, state.plan->depth))
-		list_code(tracer->snapshot, ip, stack->nr ? stack->entries[0].to : ip);
-	holds = tracer__release(tracer, thread, NULL, NULL);
-	array__for_each(code, &state.touched)
-		task_log__describe(state.sink, thread->process, id, code);
-	if (holds)
-		write_sample(id, ip, stack);
+		sample = sampler__keep(&tracer->sampler);
+	if (tracer__release(tracer, thread, NULL, NULL) && sample)
+		task_log__sample(state.sink, thread, sample, state.plan);
+	computed_sample__delete(sample);
 }
 
 static void lose_sample(struct traced_thread *thread)
@@ -88,11 +45,10 @@ static void note_event(struct traced_thread *thread, enum task_event event)
 		task_log__event(state.sink, thread, event, clock__now());
 }
 
-static char *ptrace__plan(const struct record_request *request, struct recording_plan *plan)
+char *ptrace_source__plan(const struct record_request *request, const struct pace *pace,
+			  struct recording_plan *plan)
 {
-	bool tuned = request->period || request->frequency || request->depth;
-	u64 frequency = tuned ? request->frequency ?: COMPANION_FREQUENCY : DEFAULT_FREQUENCY;
-	u64 period = request->period ?: NSEC_PER_SEC / frequency;
+	u64 period = request->period ?: NSEC_PER_SEC / (request->frequency ?: pace->frequency);
 
 	if (!plan->attr.exclude_kernel || request->target.system_wide)
 		return xstrdup("k, -a, -C and -G need branch hardware or the brtype module");
@@ -103,8 +59,20 @@ static char *ptrace__plan(const struct record_request *request, struct recording
 	plan->attr.sample_period = max(period, MIN_PERIOD);
 	plan->is_computed = true;
 	plan->summary = "computed by look-ahead";
-	plan->depth = tuned ? request->depth ?: COMPANION_DEPTH : DEFAULT_DEPTH;
+	plan->depth = request->depth ?: pace->depth;
 	return NULL;
+}
+
+/* A command gets as many entries where the preload source cannot be had as where it can. */
+static char *ptrace__plan(const struct record_request *request, struct recording_plan *plan)
+{
+	const struct pace *pace = &usual_pace;
+
+	if (request->period || request->frequency || request->depth)
+		pace = &companion_pace;
+	else if (!request->names_source && target__is_command(&request->target))
+		pace = &command_pace;
+	return ptrace_source__plan(request, pace, plan);
 }
 
 struct tracer *ptrace_source__start(const struct recording_plan *plan,
@@ -127,7 +95,7 @@ struct tracer *ptrace_source__start(const struct recording_plan *plan,
 		array__for_each(id, &target->ids)
 			err = err ?: tracer__follow(&state.tracer, *id, target->are_threads);
 	}
-	state.tracer.wants_chain = plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+	state.tracer.sampler.wants_chain = plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
 	return err ? NULL : &state.tracer;
 }
 

@@ -6,6 +6,18 @@
 #include "tools/record/ptrace/tracer.h"
 #include "tools/record/source.h"
 
+/* The rate and the depth, where the user chooses none */
+struct pace {
+	unsigned int frequency;
+	unsigned int depth;
+};
+
+extern const struct pace command_pace;
+
+/* As its plan() */
+char *ptrace_source__plan(const struct record_request *request, const struct pace *pace,
+			  struct recording_plan *plan);
+
 /* As its start(), with @is_left_out as in struct tracer_ops. Return NULL after a message. */
 struct tracer *ptrace_source__start(const struct recording_plan *plan,
 				    const struct workload *workload, struct sink *sink,

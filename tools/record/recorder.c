@@ -12,6 +12,7 @@
 #include "tools/record/recorder.h"
 
 #define ROUNDS_PER_MEASURE 5
+#define ANNOUNCE_DELAY	   NSEC_PER_SEC
 
 /* Best first */
 static const struct record_source *const sources[] = {
@@ -200,12 +201,26 @@ static int switch_file(struct recorder *recorder)
 	return err;
 }
 
+/* The first line waits until it is known which source really takes the samples. */
+static void announce(struct recorder *recorder, bool must_tell)
+{
+	const struct record_source *source = recorder->source;
+	const char *stand_in = source->stand_in ? source->stand_in(must_tell) : "";
+
+	if (recorder->quiet || recorder->is_announced || !stand_in)
+		return;
+	recorder->is_announced = true;
+	pr_info("source %s, stacks %s: %s%s%s", stand_in[0] ? ptrace_source.name : source->name,
+		recorder->plan.summary, recorder->reason, stand_in[0] ? "; " : "", stand_in);
+}
+
 static int end_round(struct recorder *recorder, struct progress *progress)
 {
 	if (clock__now() < recorder->sink.start ||
 	    (recorder->request.target.ids.nr && ++recorder->round % ROUNDS_PER_MEASURE == 0))
 		measure_coverage(recorder);
 	sink__end_round(&recorder->sink);
+	announce(recorder, clock__now() > recorder->sink.start + ANNOUNCE_DELAY);
 	if (!recorder->quiet)
 		progress__update(progress, &recorder->sink);
 	return workload__has_started(&recorder->workload) ? files__publish(&recorder->files) : 0;
@@ -250,12 +265,13 @@ static int finish(struct recorder *recorder, int err)
 
 	if (!workload__has_started(&recorder->workload))
 		return -ENOEXEC;
+	announce(recorder, true);
 	sink__end_round(sink);
 	err = files__publish(files) ?: err;
 	err = files__finish(files, &sink->writer) ?: err;
 	if (sink->writer.error)
 		return err;
-	status__print_warnings(sink, &recorder->coverage);
+	status__print_warnings(sink, &recorder->coverage, workload__status(&recorder->workload));
 	if (!recorder->quiet)
 		status__print_summary(sink, &recorder->coverage, files__last(files),
 				      files->earlier_size);
@@ -276,9 +292,7 @@ static int record(struct recorder *recorder)
 		      recorder->source->start(plan, &recorder->workload, sink);
 	if (err)
 		return err;
-	if (!recorder->quiet)
-		pr_info("source %s, stacks %s: %s", recorder->source->name, plan->summary,
-			recorder->reason);
+	announce(recorder, false);
 
 	measure_coverage(recorder);
 	recorder->is_writing = true;

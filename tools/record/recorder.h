@@ -34,6 +34,7 @@ struct recorder {
 	struct coverage coverage;
 	u64 earlier_time;
 	unsigned int round;
+	bool is_announced;
 	bool is_writing;
 };
 

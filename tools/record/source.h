@@ -48,6 +48,8 @@ struct recording_plan {
  * @start: Attach to the target, or to the command, which is still held; or explain the failure.
  * @collect: Work until @deadline, or until the workload's control can be read.
  * @describe_again: A new file has begun, which needs the tasks and their mappings.
+ * @stand_in: Optional. Return why ptrace takes the samples in its place, "" if it does not, or NULL
+ *	if that is not known yet and it need not tell.
  * @let_go: It is called last.
  */
 struct record_source {
@@ -58,6 +60,7 @@ struct record_source {
 		     struct sink *sink);
 	void (*collect)(int control, u64 deadline);
 	void (*describe_again)(void);
+	const char *(*stand_in)(bool must_tell);
 	void (*let_go)(void);
 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -114,12 +115,32 @@ void status__print_summary(const struct sink *sink, const struct coverage *cover
 	free(quoted);
 }
 
-void status__print_warnings(const struct sink *sink, const struct coverage *coverage)
+static void explain_no_samples(const struct sink *sink, const struct coverage *coverage, int status)
+{
+	if (knows_share(coverage))
+		pr_warn("NO SAMPLES, although the program used %.1f s of user CPU time: %s",
+			(double)coverage->user_time / NSEC_PER_SEC,
+			sink->misses_bursts ?
+				"it was never found running; allow perf events, or raise -F" :
+				"its threads or processes ended before they were found; raise -F, or load the brtype module");
+	else if (WIFSIGNALED(status))
+		pr_warn("NO SAMPLES: the program was killed by signal %d (%s) before the first",
+			WTERMSIG(status), strsignal(WTERMSIG(status)));
+	else if (status)
+		pr_warn("NO SAMPLES: the program failed with status %d before the first",
+			WEXITSTATUS(status));
+	else
+		pr_warn("NO SAMPLES: the program used too little CPU time in user space; run it for longer, or raise -F");
+}
+
+void status__print_warnings(const struct sink *sink, const struct coverage *coverage, int status)
 {
 	if (sink->samples && is_share_low(sink, coverage))
 		pr_warn("the samples stand for only %.0f%% of %.1f s of user CPU time, so the profile may be skewed; %s%s",
 			share(sink, coverage), (double)coverage->user_time / NSEC_PER_SEC,
-			sink->misses_bursts ? "allow perf events" : "lower -F",
+			sink->lost	    ? "mend what has lost samples" :
+			sink->misses_bursts ? "allow perf events" :
+					      "lower -F",
 			coverage->module_would_help ? ", or load the brtype module" : "");
 	if (sink->lost)
 		pr_warn("%llu samples were lost%s", (unsigned long long)sink->lost,
@@ -130,7 +151,7 @@ void status__print_warnings(const struct sink *sink, const struct coverage *cove
 		pr_warn("%.0f%% of the call chains have one caller at most; build the program and its libraries with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
 			100.0 * (double)sink->short_chains / (double)sink->samples);
 	if (!sink->samples && !sink->lost)
-		pr_warn("NO SAMPLES: the program used too little CPU time in user space; run it for longer, or raise -F");
+		explain_no_samples(sink, coverage, status);
 	else if (sink->samples && !sink->entries)
 		pr_warn("NO BRANCHES: every stack is empty; the program is 32-bit, or the filter selects none of its branches");
 }

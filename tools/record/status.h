@@ -32,7 +32,7 @@ void progress__clear(struct progress *progress);
 void status__print_summary(const struct sink *sink, const struct coverage *coverage,
 			   const char *path, u64 size);
 
-/* Warn of a recording that is of little use. */
-void status__print_warnings(const struct sink *sink, const struct coverage *coverage);
+/* Warn of a recording that is of little use. The command has ended with @status, if at all. */
+void status__print_warnings(const struct sink *sink, const struct coverage *coverage, int status);
 
 #endif /* BRTYPE_TOOLS_RECORD_STATUS_H */

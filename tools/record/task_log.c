@@ -97,6 +97,29 @@ void task_log__describe(struct sink *sink, struct traced_process *process, struc
 	}
 }
 
+bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
+		      struct computed_sample *sample, const struct recording_plan *plan)
+{
+	struct writer_id id = task_log__id(thread, sample->time);
+	const struct perfdata_sample record = {
+		.misc = PERF_RECORD_MISC_USER,
+		.ip = sample->ip,
+		.time = id.time,
+		.period = plan->attr.sample_period,
+		.pid = id.pid,
+		.tid = id.tid,
+		.chain_size = sample->chain.nr,
+		.chain = sample->chain.nr ? (const u8 *)sample->chain.ips : NULL,
+		.nr_entries = sample->nr_entries,
+		.entries = (const u8 *)sample->entries,
+	};
+
+	array__for_each(code, &sample->code)
+		task_log__describe(sink, thread->process, id, code);
+	sample->code.nr = 0;
+	return sink__sample(sink, &record, plan->depth);
+}
+
 void task_log__forget(struct traced_process *process)
 {
 	tdestroy(process->data, delete_mapping);

@@ -113,9 +113,6 @@ echo "What the samples stand for, in percent of the CPU time that was spent ther
 phases 3000 3 -F 125
 phases 300 40 -F 125
 pool -F 125
-phases 1000 3 -F 2000
-phases 100 40 -F 2000
-pool -F 2000
 echo
 measure_start
 measure_memory

@@ -1,44 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The preload source: programs do not notice it, and ptrace samples those that cannot take it.
-# shellcheck source=selftests/brtype/harness/record.sh
-. "$(dirname "$0")/../harness/record.sh"
-
-SOURCE=preload
-DEPTH=2048
-
-# alone ARGUMENT...: every sample is the library's, by the kernel's tick.
-alone() {
-	timeout -k 5 120 deny ptrace brtype record -q -F 100 "$@"
-	expect_complete
-}
-
-# both_clocks COMMAND...
-both_clocks() {
-	alone "$@"
-	perf_events_are_allowed || return 0
-	alone -F 5000 "$@"
-}
+# The preload source samples what it can, and ptrace the rest. preload_harmless.sh has the harm.
+# shellcheck source=selftests/brtype/harness/preload.sh
+. "$(dirname "$0")/../harness/preload.sh"
 
 depths() {
 	perf script -F brstack | awk '{ print NF }' | sort -nu | xargs
-}
-
-# spinner FILE [OPTION]...
-spinner() {
-	gcc -O1 -x c -o "$1" - "${@:2}" <<-END
-		#include <time.h>
-		__attribute__((noipa)) void in_$1(void) { for (volatile int i = 0; i < 99999; i++); }
-		int main(void) { while (clock() < 400000) in_$1(); }
-	END
 }
 
 it_is_the_default_for_a_command() {
 	expect_status 0 deny perf brtype record recorded spin 400
 	expect_match '^brtype: source preload, stacks computed' stderr
 	expect_complete
-	expect_match " $DEPTH\$|^$DEPTH\$" <(depths)
 	expect_match "^brtype: $(wc -l <stacks) samples, $(wc -w <stacks) entries, .* s of user CPU time; too thin" stderr
 	"$TOP/selftests/brtype/harness/judge.py" --ahead perf.data
 }
@@ -50,14 +24,11 @@ stacks_fill_a_record() {
 	expect_status 2 brtype record --depth 2681 true
 }
 
-a_high_rate_needs_perf_events() {
-	expect_status 0 deny perf brtype record -F 2000 recorded spin 50
+a_high_rate_takes_ptrace() {
+	expect_status 0 brtype record -F 2000 recorded spin 50
 	expect_match '^brtype: source ptrace.*preload library gives [0-9]+ Hz at most' stderr
-	expect_status 0 deny perf brtype record --source preload -F 2000 recorded spin 50
-	expect_match "warning: without perf events, the rate is that of the kernel's tick" stderr
-	needs_perf_events
-	alone -F 2000 recorded spin 300
-	[ "$(wc -l <stacks)" -gt 300 ]
+	expect_status 0 brtype record --source preload -F 2000 recorded spin 50
+	expect_match "warning: the preload library's rate is that of the kernel's tick" stderr
 }
 
 a_low_share_is_told() {
@@ -67,17 +38,12 @@ a_low_share_is_told() {
 	expect_match 'static is not sampled' stderr
 }
 
-# A thread that shares its CPU can miss every tick for a while.
-record_an_exec_from_a_thread() {
-	alone recorded thread-exec ./second spin 100
-	perf script -F comm,ip,sym,dso >samples
-	grep -q 'recorded .* lighter_work .*/recorded' samples || undecided "the thread has no sample"
-	grep -q 'second .* busy_.*/second' samples || undecided "the new program has no sample"
-}
-
 threads_forks_and_execs_are_followed() {
 	cp "$(command -v recorded)" second
-	decide record_an_exec_from_a_thread
+	alone --source preload -F 1000 recorded thread-exec ./second spin 300
+	perf script -F comm,ip,sym,dso >samples
+	expect_match 'recorded .* lighter_work .*/recorded' samples
+	expect_match 'second .* busy_.*/second' samples
 	alone recorded short-lives 300 3
 	[ "$(samples_in heavy_work)" -gt 40 ]
 	alone recorded main-exits-first
@@ -85,77 +51,53 @@ threads_forks_and_execs_are_followed() {
 	[ "$(samples_in heavy_work)" -gt 10 ]
 }
 
-the_program_inherits_only_its_environment() {
-	# make leaves glibc's own signals ignored, and the library takes one, so it stops at 32.
-	local show=(sed -En 's/^SigIgn:.{9}//p; /^SigBlk|^Threads|open files/p' /proc/self/{status,limits})
+# expect_usual_entries COMMAND...: as a wrapper of the recorder, for a program and its threads
+expect_usual_entries() {
+	local entries
 
-	expect_eq signals "$("${show[@]}")" "$(brtype record -q "${show[@]}")"
-	expect_eq files "$(ls /proc/self/fd)" "$(brtype record -q ls /proc/self/fd)"
-	expect_eq variables "ASAN_OPTIONS BRTYPE_CHANNEL LD_PRELOAD" \
-		"$(comm -13 <(env | sort) <(brtype record -q env | sort) | cut -d = -f 1 | grep -vx _ | xargs)"
+	expect_status 0 "$@" brtype record sh -c 'recorded spin 400 && unaware credentials'
+	expect_match '^brtype: source preload' stderr
+	expect_no_match 'warning|ptrace took' stderr
+	expect_match ' (9[0-9]|100)\.[0-9]% full stacks.* ([89][0-9]|100)% of ' stderr
+	entries=$(grep -Po '\d+(?= entries)' stderr)
+	[ "$entries" -gt 80000 ] || fail "only $entries entries"
 }
 
-no_call_is_cut_short() {
-	local mode
-
-	for mode in ping-pong {long,pipe,socket}-transfers datagram-batches handled-signal; do
-		deny ptrace brtype record -q -F 100 waiter "$mode"
-		! perf_events_are_allowed || deny ptrace brtype record -q -F 10000 waiter "$mode"
-	done
-	[ "$(count_records EXIT)" -gt 0 ]
+containers_get_as_many_entries() {
+	expect_usual_entries env
+	expect_usual_entries deny docker
+	expect_usual_entries deny docker-20.10
+	expect_usual_entries deny map-query
 }
 
-signals_and_stacks_are_the_programs_own() {
-	local mode
-
-	for mode in take-all-signals small-stack own-signal-stack credentials thread-ends; do
-		both_clocks unaware $mode
-	done
+ordinary_programs_keep_the_library() {
+	alone unaware hidden-threads
+	[ "$(wc -l <stacks)" -gt 10 ]
+	alone /usr/bin/python3 -c 'import ctypes, hashlib, faulthandler; faulthandler.enable(); sum(range(20000000))'
+	[ "$(wc -l <stacks)" -gt 10 ]
+	rustc -O -o rust - <<<'fn main() { std::thread::spawn(|| { let mut x = 0u64; for i in 0..300_000_000 { unsafe { std::ptr::write_volatile(&mut x, i) } } }).join().unwrap() }'
+	alone ./rust
 }
 
-# The kernel would end the program with SIGIO.
-ticks_never_fill_the_queue_of_signals() {
-	needs_perf_events
-	brtype record -q -F 10000 unaware block-every-signal
-	prlimit --sigpending=8 brtype record -q -F 10000 --depth 2048 recorded spin 200
-	[ "$(count_records SAMPLE)" -gt 0 ]
-	# shellcheck disable=SC2016
-	prlimit --sigpending=1024 brtype record -q -F 20000 --depth 2048 \
-		sh -ec 'for _ in $(seq 300); do recorded spin 1; done; recorded spin 500'
-	[ "$(count_records SAMPLE)" -gt 0 ]
+many_groups_do_not_matter() {
+	local groups=(setpriv --groups "$(seq -s , 100000 101000)")
+
+	"${groups[@]}" true || skip "only root can have more groups"
+	"${groups[@]}" deny ptrace brtype record -q -F 100 recorded spin 200
+	expect_complete
 }
 
-another_thread_notices_nothing() {
-	both_clocks unaware racing-munmap
-	alone unaware descriptors
-}
+a_worker_that_drops_its_rights_is_still_sampled() {
+	local kernel
 
-no_stack_goes_where_the_program_does_not() {
-	local mode
-
-	for mode in two-views:use_both_views own-faults:touch_closed; do
-		alone unaware "${mode%:*}"
-		perf script -F brstacksym >stacks
-		expect_match "${mode#*:}" stacks
-		expect_no_match never_reached stacks
-	done
-	for mode in past-the-end $(grep -qw ospke /proc/cpuinfo && echo key-{load,store,later,long-store}); do
-		alone faulter "$mode"
-		perf script -F brstacksym >stacks
-		expect_no_match past_the_fault stacks
-	done
-}
-
-ptrace_takes_over_where_the_library_could_harm() {
-	local mode
-
-	for mode in reset-every-handler tiny-signal-stack strict-sandbox; do
-		brtype record -q -F 100 unaware $mode
+	for kernel in env 'deny map-query'; do
+		# shellcheck disable=SC2086
+		expect_status 0 $kernel deny docker brtype record -F 100 confined worker
 		expect_complete
-		expect_match '(^| )256( |$)' <(depths)
+		expect_no_match warning stderr
 	done
-	brtype record -q -F 100 waiter sandboxed-transfers
-	[ "$(faulter may-serve)" != yes ] || timeout 60 brtype record -q -F 100 faulter own-faults
+	expect_status 0 deny docker brtype record -F 100 confined child-of-worker
+	expect_match 'cannot read the memory of confined.*CAP_SYS_PTRACE' stderr
 }
 
 ptrace_samples_what_cannot_take_the_library() {
@@ -171,28 +113,27 @@ ptrace_samples_what_cannot_take_the_library() {
 	for name in dynamic static cleared filtered; do
 		[ "$(samples_in in_$name)" -gt 10 ] || fail "$name has $(samples_in in_$name) samples"
 	done
+	expect_status 0 brtype record sh -c ./static
+	expect_match '^brtype: source ptrace.*does not run the preload library' <(head -n 1 stderr)
 }
 
-a_32_bit_program_does_not_complain() {
-	local libc=/usr/i686-linux-gnu/lib
-
-	needs_x86
-	$libc/ld-linux.so.2 $libc/libc.so.6 >expected || skip "32-bit programs do not run here"
-	expect_status 0 brtype record $libc/ld-linux.so.2 $libc/libc.so.6
-	expect_match 'source preload' stderr
-	expect_no_match LD_PRELOAD stderr
-	cmp expected stdout
+an_empty_recording_names_its_cause() {
+	expect_status 0 brtype record -D 9000 true
+	expect_match 'NO SAMPLES: .* too little CPU time' stderr
+	expect_status 137 brtype record -D 9000 sh -c 'kill -KILL $$'
+	expect_match 'NO SAMPLES: the program was killed by signal 9' stderr
+	gcc -shared -o libgone.so -x c /dev/null
+	spinner broken -Wl,--no-as-needed -L. -lgone
+	expect_status 127 brtype record -D 9000 ./broken
+	expect_match 'NO SAMPLES: the program failed with status 127' stderr
 }
 
-sanitizers_and_debuggers_work() {
-	spinner checked -fsanitize=address
-	./checked || skip "LeakSanitizer does not work here"
-	brtype record -q ./checked
-	brtype record -q -F 100 env -u ASAN_OPTIONS ./checked
-	expect_match "$DEPTH\$" <(depths)
-	[ "$(samples_in in_checked)" -gt 10 ]
-	brtype record -q strace -f -e trace=none -o trace recorded spin 200
-	expect_no_match SIGRT trace
+gvisor_is_named() {
+	local sandbox=(runsc --root "$PWD/state" --network=none --ignore-cgroups 'do')
+
+	"${sandbox[@]}" true || skip "gVisor does not run here"
+	"${sandbox[@]}" "$BUILD/brtype" record true >output 2>&1 && fail "it has succeeded"
+	expect_match 'gVisor.*--runtime=runc' output
 }
 
 a_killed_program_loses_no_sample() {
@@ -213,7 +154,7 @@ code_is_known_after_its_file_has_changed() {
 	cp "$(command -v recorded)" new
 	alone ./job replace-self job new
 	expect_match ' busy_[a-z]+\+0x' <(brtype report --top 1)
-	alone mapper copy-own-text
+	brtype record -q -F 100 mapper copy-own-text
 	expect_match ' busy_[a-z]+\+0x' <(brtype report --top 1)
 	alone recorded vdso
 	expect_match '\[vdso\]' <(perf script -F ip,dso)
@@ -264,13 +205,10 @@ a_program_records_itself() {
 	expect_match '^refused$' stdout
 }
 
-ktap_run it_is_the_default_for_a_command stacks_fill_a_record a_high_rate_needs_perf_events \
-	a_low_share_is_told threads_forks_and_execs_are_followed \
-	the_program_inherits_only_its_environment no_call_is_cut_short \
-	signals_and_stacks_are_the_programs_own ticks_never_fill_the_queue_of_signals \
-	another_thread_notices_nothing \
-	no_stack_goes_where_the_program_does_not ptrace_takes_over_where_the_library_could_harm \
-	ptrace_samples_what_cannot_take_the_library a_32_bit_program_does_not_complain \
-	sanitizers_and_debuggers_work a_killed_program_loses_no_sample \
+ktap_run it_is_the_default_for_a_command stacks_fill_a_record a_high_rate_takes_ptrace \
+	a_low_share_is_told threads_forks_and_execs_are_followed containers_get_as_many_entries \
+	ordinary_programs_keep_the_library many_groups_do_not_matter \
+	a_worker_that_drops_its_rights_is_still_sampled ptrace_samples_what_cannot_take_the_library \
+	an_empty_recording_names_its_cause gvisor_is_named a_killed_program_loses_no_sample \
 	stray_stores_do_not_damage_the_file code_is_known_after_its_file_has_changed \
 	a_program_records_itself

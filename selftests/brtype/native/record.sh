@@ -307,10 +307,9 @@ errors_leave_an_earlier_file_intact() {
 		refused 1 'module is not loaded' --source module true
 }
 
-unreadable_memory_counts_as_lost() {
-	expect_status 0 deny memory brtype record --source ptrace -F 2000 recorded spin 50
-	expect_match 'cannot read the memory of recorded.*CAP_SYS_PTRACE' stderr
-	expect_match " $(count_records LOST_SAMPLES) samples were lost" stderr
+memory_is_read_without_process_vm_readv() {
+	deny memory brtype record --source ptrace -F 2000 recorded spin 50
+	expect_complete
 }
 
 a_foreign_proc_is_named() {
@@ -336,4 +335,4 @@ ktap_run it_needs_no_perf_events rate_and_depth_have_defaults \
 	the_reader_keeps_its_contract_before_linux_6_11 \
 	the_vdso_is_mapped a_rebuilt_program_keeps_both_build_ids output_to_a_pipe \
 	an_earlier_file_is_kept no_samples_is_said_loudly a_full_disk_leaves_the_samples_so_far \
-	errors_leave_an_earlier_file_intact unreadable_memory_counts_as_lost a_foreign_proc_is_named
+	errors_leave_an_earlier_file_intact memory_is_read_without_process_vm_readv a_foreign_proc_is_named

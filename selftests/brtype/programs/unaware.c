@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Programs that would notice a careless profiler inside them. Each exits with 0 if it does not. */
+#include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -10,14 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/prctl.h>
+#include <sys/shm.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <threads.h>
 #include <ucontext.h>
 #include <unistd.h>
-#include <linux/seccomp.h>
 
 #include "selftests/brtype/harness/modes.h"
 
@@ -88,20 +88,18 @@ static void *work(void *arg)
 	return NULL;
 }
 
-/* If signals were queued meanwhile, the queue would overflow. */
 static int block_every_signal(void)
 {
 	const u64 all = ~0ULL;
 	pthread_t thread;
 
-	REQUIRE(!setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){ 1024, 1024 }));
 	/* For its first thread, glibc unblocks its own signals. */
 	REQUIRE(!pthread_create(&thread, NULL, work, NULL) && !pthread_join(thread, NULL));
 	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof(all));
 	REQUIRE(!pthread_create(&thread, NULL, work, NULL));
 	work(NULL);
 	REQUIRE(!pthread_join(thread, NULL));
-	return (int)syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &all, NULL, sizeof(all));
+	return syscall(SYS_rt_sigtimedwait, &all, NULL, &(struct timespec){}, sizeof(all)) >= 0;
 }
 
 static void count_on(void)
@@ -129,37 +127,6 @@ static void run_coroutine(void)
 static int small_stack(void)
 {
 	spend_ms(BUSY_MS, run_coroutine);
-	return 0;
-}
-
-static void work_in_handler(int signal)
-{
-	spend_ms(BUSY_MS, busy_work);
-}
-
-static int own_signal_stack(void)
-{
-	const struct sigaction action = { .sa_handler = work_in_handler, .sa_flags = SA_ONSTACK };
-	stack_t own = { .ss_sp = map_pages(16, PROT_READ | PROT_WRITE),
-			.ss_size = 16UL * getpagesize() };
-	stack_t old;
-
-	REQUIRE(!sigaltstack(&own, &old) && old.ss_flags == SS_DISABLE && !old.ss_sp);
-	REQUIRE(!sigaction(SIGUSR1, &action, NULL) && !raise(SIGUSR1));
-	REQUIRE(!sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, &old) && old.ss_sp == own.ss_sp);
-	REQUIRE(!munmap(own.ss_sp, own.ss_size));
-	REQUIRE(!sigaltstack(NULL, &old) && old.ss_flags == SS_DISABLE);
-	return small_stack();
-}
-
-/* The kernel takes a size that may not hold its own frame. */
-static int tiny_signal_stack(void)
-{
-	stack_t own = { .ss_sp = map_pages(16, PROT_READ | PROT_WRITE), .ss_size = 2048 };
-
-	while (sigaltstack(&own, NULL))
-		own.ss_size += 1024;
-	spend_ms(BUSY_MS, busy_work);
 	return 0;
 }
 
@@ -211,9 +178,20 @@ static void open_lowest(void)
 	REQUIRE(fd == lowest && !close(fd));
 }
 
+static void *map_shared_memory(void *arg)
+{
+	while (!finished) {
+		void *page = mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+		busy_work();
+		munmap(page, 1);
+	}
+	return NULL;
+}
+
 static int descriptors(void)
 {
-	return beside(work_until_finished, open_lowest);
+	return beside(map_shared_memory, open_lowest);
 }
 
 static void change_group(void)
@@ -222,7 +200,7 @@ static void change_group(void)
 	REQUIRE(!setgid(getgid()));
 }
 
-/* glibc sends every thread the very signal that the library uses. */
+/* glibc sends every thread a signal, whose handler runs on the library's stack. */
 static int credentials(void)
 {
 	return beside(work_until_finished, change_group);
@@ -286,6 +264,47 @@ static int two_views(void)
 	return 0;
 }
 
+static int attached_twice(void)
+{
+	int id = shmget(IPC_PRIVATE, getpagesize(), 0600);
+
+	spend_ms(BUSY_MS / 4, busy_work);
+	first_view = shmat(id, NULL, 0);
+	second_view = shmat(id, NULL, SHM_RDONLY);
+	REQUIRE(!shmctl(id, IPC_RMID, NULL));
+	spend_ms(BUSY_MS, use_both_views);
+	return 0;
+}
+
+static int remapped(void)
+{
+	first_view = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	spend_ms(BUSY_MS / 4, busy_work);
+	second_view = mremap((void *)first_view, 0, getpagesize(), MREMAP_MAYMOVE);
+	spend_ms(BUSY_MS, use_both_views);
+	return 0;
+}
+
+static void notice_timer(union sigval value)
+{
+	finished = true;
+}
+
+/* glibc starts threads of its own for these. */
+static int hidden_threads(void)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD,
+				  .sigev_notify_function = notice_timer };
+	struct aiocb request = { .aio_fildes = open("/dev/null", O_RDONLY) };
+	timer_t timer;
+
+	REQUIRE(!aio_read(&request) && !timer_create(CLOCK_MONOTONIC, &event, &timer));
+	REQUIRE(!timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_nsec = 1 }, NULL));
+	work_until_finished(NULL);
+	spend_ms(BUSY_MS, busy_work);
+	return 0;
+}
+
 static sigjmp_buf recovery;
 static volatile u8 *closed;
 
@@ -321,17 +340,6 @@ static int own_faults(void)
 	return 0;
 }
 
-/* It allows read, write and exit alone. */
-static int strict_sandbox(void)
-{
-	spend_ms(BUSY_MS / 4, busy_work);
-	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT))
-		REQUIRE(errno == EINVAL); /* There is a filter already. */
-	for (int i = 0; i < 3000; i++)
-		count_on();
-	return (int)syscall(SYS_exit, 0);
-}
-
 static int scribble(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "re");
@@ -344,9 +352,14 @@ static int scribble(void)
 	REQUIRE(start);
 	spend_ms(BUSY_MS, busy_work);
 	srand(1);
+	/* The library may let go of that memory, and the kernel then just refuses the copy. */
 	for (int round = 0; round < 20; round++) {
-		for (u32 *word = start; word < end; word++)
-			*word = rand() % 3 ? rand() % 8U : rand() % 2 ? (u32)rand() : ~0U;
+		u32 noise[end - start];
+
+		for (size_t i = 0; i < ARRAY_SIZE(noise); i++)
+			noise[i] = rand() % 3 ? rand() % 8U : rand() % 2 ? (u32)rand() : ~0U;
+		process_vm_writev(getpid(), &(struct iovec){ noise, sizeof(noise) }, 1,
+				  &(struct iovec){ start, sizeof(noise) }, 1, 0);
 		spend_ms(10, busy_work);
 	}
 	return 0;
@@ -363,15 +376,15 @@ static const struct mode modes[] = {
 	{ "reset-every-handler", reset_every_handler },
 	{ "block-every-signal", block_every_signal },
 	{ "small-stack", small_stack },
-	{ "own-signal-stack", own_signal_stack },
-	{ "tiny-signal-stack", tiny_signal_stack },
 	{ "racing-munmap", racing_munmap },
 	{ "descriptors", descriptors },
 	{ "credentials", credentials },
 	{ "thread-ends", thread_ends },
 	{ "two-views", two_views },
+	{ "attached-twice", attached_twice },
+	{ "remapped", remapped },
+	{ "hidden-threads", hidden_threads },
 	{ "own-faults", own_faults },
-	{ "strict-sandbox", strict_sandbox },
 	{ "scribble", scribble },
 	{ "killed", killed },
 };

@@ -121,12 +121,18 @@ tracing_does_not_show_in_system_calls() {
 # Without ptrace, each sample is the library's.
 programs_do_not_notice_the_preload_library() {
 	guest --cpu $MAX --steady --build tools --build selftests/programs/unaware \
-		--build selftests/programs/deny -- bash -ec '
+		--build selftests/programs/deny --build selftests/programs/onstack \
+		--build selftests/programs/confined -- bash -ec '
 		PATH=$BUILD/selftests/programs:$PATH
 		cd /tmp
-		for mode in take-all-signals small-stack own-signal-stack credentials two-views; do
+		for mode in take-all-signals small-stack credentials two-views; do
 			deny ptrace brtype record -N -g --depth 32 unaware $mode 2>log
 			grep " [1-9][0-9]* entries" log
+		done
+		for job in "onstack "{one-thread-has-a-stack,overflow,unused-stack} \
+			"confined filter-by-"{prctl,generated-code}; do
+			brtype record -N --depth 32 $job 2>log
+			grep "source preload" log
 		done'
 }
 

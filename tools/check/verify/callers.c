@@ -158,8 +158,8 @@ enum chain_verdict callers__judge(struct callers *callers, const struct brt_chai
 		return CHAIN_WRONG;
 	/* Past the last true frame, a register that is no frame pointer leads to any data. */
 	if (computed.nr < BRT_MAX_FRAMES && nr_followed < real.nr &&
-	    snapshot__vma(callers->stepper->tracer->snapshot, real.at[nr_followed] & ADDRESS_BITS,
-			  BRT_EXEC))
+	    snapshot__vma(callers->stepper->tracer->sampler.snapshot,
+			  real.at[nr_followed] & ADDRESS_BITS, BRT_EXEC))
 		return CHAIN_CUT_SHORT;
 
 	follow_unwind_tables(callers->stepper->thread->tid, &real);

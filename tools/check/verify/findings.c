@@ -20,12 +20,12 @@ struct ending {
 
 static char *describe_place(struct tracer *tracer, unsigned long long addr)
 {
-	const struct vma *vma = snapshot__vma(tracer->snapshot, addr, BRT_EXEC);
+	const struct vma *vma = snapshot__vma(tracer->sampler.snapshot, addr, BRT_EXEC);
 	char *name, *place;
 
 	if (!vma)
 		return xasprintf("%#llx", addr);
-	name = escape_text(maps__name(tracer->snapshot->maps, vma));
+	name = escape_text(maps__name(tracer->sampler.snapshot->maps, vma));
 	if (*name)
 		place = xasprintf("%s+%#llx", name, addr - vma->start + vma->offset);
 	else
@@ -53,7 +53,7 @@ static const char *describe_code(struct tracer *tracer, u64 addr)
 
 static void add_ending(struct findings *findings, struct tracer *tracer, enum brt_stop stop)
 {
-	u64 ip = tracer->stack.ip;
+	u64 ip = tracer->sampler.stack.ip;
 	char *key = xasprintf("%-10s %-30s", brt_stop_name(stop), describe_code(tracer, ip));
 	struct ending *ending;
 
@@ -73,7 +73,7 @@ static const char *other_writers(const struct stepper *stepper)
 {
 	if (stepper->thread->hold->stopper.stat.nr_threads > 1)
 		return "another thread of the process";
-	if (stepper->tracer->snapshot->saw_shared)
+	if (stepper->tracer->sampler.snapshot->saw_shared)
 		return "a process that shares this memory";
 	return NULL;
 }
@@ -145,7 +145,7 @@ void findings__add(struct findings *findings, const struct replay *replay, bool 
 	findings->chains[replay->chain]++;
 	/* With a chain, the stack's ip is its newest target, and not what ended it. */
 	if (stop != BRT_STOP_FULL && stop != BRT_STOP_SYSCALL &&
-	    !replay->stepper->tracer->wants_chain)
+	    !replay->stepper->tracer->sampler.wants_chain)
 		add_ending(findings, replay->stepper->tracer, stop);
 	if (!mismatch)
 		return;

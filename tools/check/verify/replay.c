@@ -26,7 +26,7 @@ static bool may_be_written(struct snapshot *snapshot, u64 addr)
 
 unsigned int replay__fetch(struct tracer *tracer, u64 ip, u8 code[BRT_INSN_MAX_LEN])
 {
-	struct snapshot *snapshot = tracer->snapshot;
+	struct snapshot *snapshot = tracer->sampler.snapshot;
 	unsigned int len = 0;
 
 	while (len < BRT_INSN_MAX_LEN) {
@@ -102,7 +102,7 @@ static enum replay_result step(struct replay *replay)
 	if (err)
 		return set_aside(err);
 	replay->trail[replay->nr_steps++ % ARRAY_SIZE(replay->trail)] = from;
-	if (stepper->tracer->wants_chain && callers__step(&replay->callers, &insn, from))
+	if (stepper->tracer->sampler.wants_chain && callers__step(&replay->callers, &insn, from))
 		return REPLAY_INTERRUPTED;
 	return check_step(replay, &insn, from, stepper->ip) ?: check_rseq(replay);
 }
@@ -117,7 +117,7 @@ static enum replay_result check_registers(struct replay *replay)
 
 	if (tracer->cpu->load(regs))
 		return REPLAY_INTERRUPTED;
-	brt_lookahead_end_regs(tracer->lookahead, computed, unknown);
+	brt_lookahead_end_regs(tracer->sampler.lookahead, computed, unknown);
 	for (i = 0; names[i]; i++)
 		if ((computed[i] ^ regs->user->gpr[i]) & ~unknown[i])
 			return differ(replay, "at the end %s is %#llx, but was computed as %#llx",
@@ -145,7 +145,7 @@ static enum replay_result check_store(struct replay *replay, const struct brt_st
 
 static enum replay_result check_end(struct replay *replay)
 {
-	const struct brt_lookahead *lookahead = replay->stepper->tracer->lookahead;
+	const struct brt_lookahead *lookahead = replay->stepper->tracer->sampler.lookahead;
 	const struct brt_stack *stack = replay->stack;
 	enum replay_result result;
 	unsigned int position = 0;
@@ -169,18 +169,18 @@ static enum replay_result check_chain(struct replay *replay)
 	const struct tracer *tracer = replay->stepper->tracer;
 	unsigned int frame;
 
-	if (!tracer->wants_chain)
+	if (!tracer->sampler.wants_chain)
 		return REPLAY_MATCH;
-	replay->chain = callers__judge(&replay->callers, &tracer->chain, &frame);
+	replay->chain = callers__judge(&replay->callers, &tracer->sampler.chain, &frame);
 	if (replay->chain == CHAIN_NOT_COMPARED)
 		return REPLAY_INTERRUPTED;
 	if (replay->chain != CHAIN_WRONG)
 		return REPLAY_MATCH;
-	if (frame + 1 >= tracer->chain.nr)
+	if (frame + 1 >= tracer->sampler.chain.nr)
 		return differ(replay, "the call chain lacks frame %u, that of the last call",
 			      frame);
 	return differ(replay, "frame %u of the call chain is %#llx, which is not the thread's",
-		      frame, tracer->chain.ips[frame + 1]);
+		      frame, tracer->sampler.chain.ips[frame + 1]);
 }
 
 enum replay_result replay__run(struct replay *replay, struct stepper *stepper)
@@ -188,7 +188,7 @@ enum replay_result replay__run(struct replay *replay, struct stepper *stepper)
 	enum replay_result result;
 
 	replay->stepper = stepper;
-	replay->stack = &stepper->tracer->stack;
+	replay->stack = &stepper->tracer->sampler.stack;
 	replay->nr_matched = 0;
 	replay->nr_steps = 0;
 	replay->chain = CHAIN_NOT_COMPARED;

@@ -4,6 +4,7 @@
 #include "tools/libbrtype/cpu.h"
 
 #define USER64_CS 0x33
+#define RED_ZONE  128
 
 long cpu__syscall(long nr, long a, long b, long c, long d, long e, long f)
 {
@@ -18,20 +19,12 @@ long cpu__syscall(long nr, long a, long b, long c, long d, long e, long f)
 
 /* Unwinders know a signal's frame by these very instructions, if nothing describes them. */
 asm(".pushsection .text\n"
-    ".globl cpu__sigreturn, cpu__call_on_stack\n"
-    ".hidden cpu__sigreturn, cpu__call_on_stack\n"
+    ".globl cpu__sigreturn\n"
+    ".hidden cpu__sigreturn\n"
     "	nop\n"
     "cpu__sigreturn:\n"
     "	movq $15, %rax\n"
     "	syscall\n"
-    "cpu__call_on_stack:\n"
-    "	push %rbp\n"
-    "	mov %rsp, %rbp\n"
-    "	mov %rdx, %rsp\n"
-    "	xchg %rdi, %rsi\n"
-    "	call *%rsi\n"
-    "	leave\n"
-    "	ret\n"
     ".popsection");
 
 bool cpu__init(void)
@@ -42,24 +35,49 @@ bool cpu__init(void)
 	return !shadow_stack;
 }
 
-void cpu__describe(struct brt_cpu *cpu)
-{
-	x86_describe_cpu(cpu);
-}
-
-void cpu__copy_state(struct interrupted *state, const ucontext_t *context)
+int cpu__with_tick(const ucontext_t *context, int (*ask)(const struct tick *tick, void *arg),
+		   void *arg)
 {
 	const greg_t *r = context->uc_mcontext.gregs;
-
-	state->regs = (struct x86_user_regs){
-		.base.ip = r[REG_RIP],
-		.base.gpr = { r[REG_RAX], r[REG_RCX], r[REG_RDX], r[REG_RBX], r[REG_RSP],
-			      r[REG_RBP], r[REG_RSI], r[REG_RDI], r[REG_R8], r[REG_R9], r[REG_R10],
-			      r[REG_R11], r[REG_R12], r[REG_R13], r[REG_R14], r[REG_R15] },
-		.flags = r[REG_EFL],
-		.is_64bit = (u16)r[REG_CSGSFS] == USER64_CS,
+	struct tick tick = {
+		.regs = {
+			.base.ip = r[REG_RIP],
+			.base.gpr = { r[REG_RAX], r[REG_RCX], r[REG_RDX], r[REG_RBX], r[REG_RSP],
+				      r[REG_RBP], r[REG_RSI], r[REG_RDI], r[REG_R8], r[REG_R9],
+				      r[REG_R10], r[REG_R11], r[REG_R12], r[REG_R13], r[REG_R14],
+				      r[REG_R15] },
+			.flags = r[REG_EFL],
+			.is_64bit = (u16)r[REG_CSGSFS] == USER64_CS,
+		},
+		.vectors = (u64)context->uc_mcontext.fpregs,
 	};
-	sys(arch_prctl, ARCH_GET_FS, &state->regs.fs_base);
-	sys(arch_prctl, ARCH_GET_GS, &state->regs.gs_base);
-	state->vectors = context->uc_mcontext.fpregs;
+
+	sys(arch_prctl, ARCH_GET_FS, &tick.regs.fs_base);
+	sys(arch_prctl, ARCH_GET_GS, &tick.regs.gs_base);
+	return ask(&tick, arg);
+}
+
+u8 *cpu__free_stack(const ucontext_t *context)
+{
+	return (u8 *)context->uc_mcontext.gregs[REG_RSP] - RED_ZONE;
+}
+
+/* The return address lies just below the context. */
+u8 *cpu__frame_start(const struct signal_frame *frame)
+{
+	return (u8 *)frame->context - sizeof(u64);
+}
+
+void cpu__enter_copy(const struct signal_frame *frame, long distance, u8 *top, handler_fn *handler)
+{
+	mcontext_t *registers = &frame->context->uc_mcontext;
+
+	registers->fpregs = (void *)((u8 *)registers->fpregs + distance);
+	asm volatile("mov %0, %%rsp\n"
+		     "jmp *%1"
+		     :
+		     : "c"(cpu__frame_start(frame)), "a"(handler), "D"(frame->signal),
+		       "S"(frame->info), "d"(frame->context)
+		     : "memory");
+	__builtin_unreachable();
 }

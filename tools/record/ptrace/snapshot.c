@@ -89,8 +89,8 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 		return NULL;
 
 	data = snapshot->data[snapshot->nr_blocks];
-	err = proc__read_memory(snapshot->tid, addr, data, BRT_BLOCK_SIZE);
-	if (err == -EPERM || err == -ENOSYS)
+	err = maps__read(snapshot->maps, addr, data, BRT_BLOCK_SIZE);
+	if (err == -EPERM)
 		snapshot->refusal = err;
 	if (err)
 		return NULL;

@@ -6,7 +6,7 @@
 #include "tools/live/maps.h"
 #include "tools/record/ptrace/keys.h"
 
-#define SNAPSHOT_MAX_BLOCKS 255
+#define SNAPSHOT_MAX_BLOCKS 511
 
 /* Beside the blocks' own, the mappings of the first and the last address of a stack. */
 #define SNAPSHOT_MAX_VMAS (SNAPSHOT_MAX_BLOCKS + 2)

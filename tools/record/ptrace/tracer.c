@@ -23,29 +23,17 @@ static void lose_sample(struct tracer *tracer, struct traced_thread *thread)
 int tracer__look_ahead(struct tracer *tracer, struct traced_thread *thread,
 		       const struct brt_filter *filter, unsigned int depth)
 {
-	const struct trace_regs *regs = thread->hold->stopper.regs;
 	struct traced_process *process = thread->process;
-	struct snapshot *snapshot = tracer->snapshot;
-	const struct brt_request request = { *filter, depth, brt_ample_work(depth) };
 
-	tracer->stack = (struct brt_stack){ .entries = tracer->entries, .stop = BRT_STOP_MODE };
-	if (snapshot__begin(snapshot, regs, process->maps, &process->keys))
-		return snapshot->refusal;
-	if (tracer->wants_chain)
-		brt_lookahead_run_with_chain(tracer->lookahead, regs->user, &snapshot->reader,
-					     &request, &tracer->stack, &tracer->chain,
-					     BRT_MAX_FRAMES);
-	else
-		brt_lookahead_run(tracer->lookahead, regs->user, &snapshot->reader, &request,
-				  &tracer->stack);
-	return snapshot->refusal;
+	return sampler__run(&tracer->sampler, thread->hold->stopper.regs, process->maps,
+			    &process->keys, filter, depth);
 }
 
 bool tracer__release(struct tracer *tracer, struct traced_thread *thread, void (*task)(void *arg),
 		     void *arg)
 {
 	const struct stopper *stopper = &thread->hold->stopper;
-	struct snapshot *snapshot = tracer->snapshot;
+	struct snapshot *snapshot = tracer->sampler.snapshot;
 	bool in_time = hold__release(thread->hold, task, arg);
 
 	if (!in_time && !tracer->warned_slow) {
@@ -53,11 +41,7 @@ bool tracer__release(struct tracer *tracer, struct traced_thread *thread, void (
 			thread->comm);
 		tracer->warned_slow = true;
 	}
-	if (snapshot->refusal && snapshot->refusal != -ESRCH && !tracer->warned_unreadable) {
-		pr_warn("cannot read the memory of %s (%s): it is not dumpable, or process_vm_readv is forbidden; run this as root, or with CAP_SYS_PTRACE",
-			thread->comm, strerror(-snapshot->refusal));
-		tracer->warned_unreadable = true;
-	}
+	sampler__explain_refusal(snapshot->refusal, thread->comm);
 	if (!in_time || snapshot->refusal) {
 		lose_sample(tracer, thread);
 		return false;
@@ -114,17 +98,6 @@ static void end_hold(struct tracer *tracer, struct traced_thread *thread)
 	hold__end(hold);
 }
 
-/* Our caches have gone cold since the last sample, and the thread need not wait while they fill. */
-static void warm_up(const struct tracer *tracer, const struct traced_thread *thread)
-{
-	const volatile u8 *state = (const u8 *)tracer->lookahead;
-	size_t i;
-
-	snapshot__warm_up(tracer->snapshot, thread->tid, thread->process->maps);
-	for (i = 0; i < tracer->lookahead_size; i += BRT_LINE_SIZE)
-		(void)state[i];
-}
-
 static struct stop_plan plan_stop(const struct scheduler *scheduler,
 				  const struct traced_thread *thread)
 {
@@ -151,7 +124,7 @@ static bool ask_for_sample(struct scheduler *scheduler, struct scheduler_thread 
 		return false;
 	}
 	if (!tracer->holds.nr_busy && scheduler->period >= WARM_UP_PERIOD)
-		warm_up(tracer, thread);
+		sampler__warm_up(&tracer->sampler, thread->tid, thread->process->maps);
 	thread->hold = holds__begin(&tracer->holds, thread->tid, polled->stat.cpu,
 				    plan_stop(scheduler, thread), thread);
 	return thread->hold;
@@ -279,7 +252,6 @@ static int check_privileges(struct tracer *tracer, pid_t id)
 
 int tracer__init(struct tracer *tracer, const struct tracer_ops *ops, pid_t reaper, u64 period)
 {
-	const struct brt_limits limits = { .blocks = SNAPSHOT_MAX_BLOCKS, .lines = 2048 };
 	bool has_ticks;
 	int err;
 
@@ -293,11 +265,7 @@ int tracer__init(struct tracer *tracer, const struct tracer_ops *ops, pid_t reap
 		pr_err("there is no look-ahead for this CPU");
 		return -EOPNOTSUPP;
 	}
-	tracer->snapshot = xcalloc(1, sizeof(*tracer->snapshot));
-	tracer->snapshot->reader.is_guarded = tracer->cpu->is_guarded;
-	tracer->lookahead_size = brt_lookahead_size(tracer->cpu->description, &limits);
-	tracer->lookahead = brt_lookahead_init(xalign(BRT_WORKSPACE_ALIGN, tracer->lookahead_size),
-					       tracer->cpu->description, &limits);
+	sampler__init(&tracer->sampler, tracer->cpu);
 	has_ticks = stop__init(tracer->cpu);
 	err = holds__init(&tracer->holds) ?: tasks__init(&tracer->tasks, period, has_ticks);
 	if (err)

@@ -7,8 +7,8 @@
 #define BRTYPE_TOOLS_RECORD_PTRACE_TRACER_H
 
 #include "tools/record/ptrace/hold.h"
-#include "tools/record/ptrace/snapshot.h"
 #include "tools/record/ptrace/tasks.h"
+#include "tools/record/sampler.h"
 
 struct tracer;
 
@@ -30,31 +30,21 @@ struct tracer_ops {
 
 /**
  * struct tracer - embed this in the user's state
- * @snapshot: the memory that the last look-ahead saw
- * @lookahead: its workspace
- * @stack: its result
- * @chain: the call chain at the end of @stack, if the user has set @wants_chain
+ * @sampler: has the last look-ahead
  * @may_trace: the kernel has let us trace it
  * @root: the process that was attached to, or 0 once it has ended
  */
 struct tracer {
 	const struct trace_cpu *cpu;
-	struct snapshot *snapshot;
-	struct brt_lookahead *lookahead;
-	struct brt_stack stack;
-	struct brt_chain chain;
-	bool wants_chain;
+	struct sampler sampler;
 	bool may_trace;
 	pid_t root;
 
 	const struct tracer_ops *ops;
 	struct tasks tasks;
 	struct holds holds;
-	size_t lookahead_size;
-	struct perf_branch_entry entries[BRT_MAX_RECORDED_DEPTH];
 	bool sampling;
 	bool warned_refused;
-	bool warned_unreadable;
 	bool warned_slow;
 };
 

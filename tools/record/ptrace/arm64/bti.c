@@ -47,8 +47,8 @@ static bool is_for(const struct answer *answer, const struct maps *maps, const s
 
 bool bti__is_guarded(struct brt_reader *reader, u64 addr)
 {
-	static struct answer answers[NR_ANSWERS];
-	static unsigned int oldest;
+	static __thread struct answer answers[NR_ANSWERS];
+	static __thread unsigned int oldest;
 	struct snapshot *snapshot = container_of(reader, struct snapshot, reader);
 	const struct vma *vma = snapshot__vma(snapshot, addr, BRT_EXEC);
 	struct answer *answer;

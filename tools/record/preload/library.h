@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Whether libbrtype can work on this machine, and getting a command to load it. */
-#ifndef BRTYPE_TOOLS_RECORD_LIBRARY_H
-#define BRTYPE_TOOLS_RECORD_LIBRARY_H
+#ifndef BRTYPE_TOOLS_RECORD_PRELOAD_LIBRARY_H
+#define BRTYPE_TOOLS_RECORD_PRELOAD_LIBRARY_H
 
 #include "lib/base.h"
 
@@ -9,11 +9,10 @@
 char *library__why_unusable(void);
 char *library__why_not_loadable(void);
 
-/* Whether threads can have a clock that is finer than the kernel's tick, in nanoseconds. */
-bool library__has_fast_clock(void);
+/* The kernel's tick, which is the shortest period of the library's clocks, in nanoseconds */
 u64 library__tick(void);
 
 /* Make every program that is started from now on load it, and find the @channel. */
 void library__set_environment(const char *channel);
 
-#endif /* BRTYPE_TOOLS_RECORD_LIBRARY_H */
+#endif /* BRTYPE_TOOLS_RECORD_PRELOAD_LIBRARY_H */

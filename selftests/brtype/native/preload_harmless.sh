@@ -1,0 +1,260 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Programs do not notice the preload library, or it leaves them to ptrace.
+# shellcheck source=selftests/brtype/harness/preload.sh
+. "$(dirname "$0")/../harness/preload.sh"
+
+# recorded_anyhow COMMAND...: it succeeds, alone and recorded, and has samples.
+recorded_anyhow() {
+	"$@"
+	timeout -k 5 120 brtype record -q -F 100 "$@"
+	expect_complete
+}
+
+# left_to_ptrace COMMAND...
+left_to_ptrace() {
+	expect_status 0 timeout -k 5 120 brtype record -F 100 "$@"
+	expect_match '^brtype: source ptrace' <(head -n 1 stderr)
+	expect_complete
+}
+
+# own_call FILE OPTION...: call(a, b, c, nr) makes a system call without libc.
+own_call() {
+	gcc -O1 -o "$@" -x c - <<-'END'
+		#ifdef __x86_64__
+		asm(".text\n.globl call\ncall: mov %rcx, %rax\nsyscall\nret");
+		#else
+		asm(".text\n.globl call\ncall: mov x8, x3\nsvc #0\nret");
+		#endif
+	END
+}
+
+the_program_inherits_only_its_environment() {
+	# make leaves glibc's own signals ignored, and the library takes one, so it stops at 28.
+	local show=(sed -En 's/^SigIgn:.{10}//p; /^SigBlk|^Threads|open files/p' /proc/self/{status,limits})
+
+	expect_eq signals "$("${show[@]}")" "$(brtype record -q "${show[@]}")"
+	expect_eq files "$(ls /proc/self/fd)" "$(brtype record -q ls /proc/self/fd)"
+	expect_eq variables "BRTYPE_CHANNEL LD_PRELOAD" \
+		"$(comm -13 <(env | sort) <(brtype record -q env | sort) | cut -d = -f 1 | grep -vx _ | xargs)"
+}
+
+no_call_is_cut_short() {
+	local mode
+
+	for mode in ping-pong {long,pipe,socket}-transfers datagram-batches handled-signal; do
+		deny ptrace brtype record -q -F 100 waiter "$mode"
+	done
+	[ "$(count_records EXIT)" -gt 0 ]
+}
+
+signals_are_the_programs_own() {
+	local mode
+
+	for mode in take-all-signals small-stack credentials thread-ends; do
+		alone unaware $mode
+	done
+	recorded_anyhow unaware reset-every-handler
+	recorded_anyhow unaware block-every-signal
+}
+
+signal_stacks_are_the_programs_own() {
+	local mode
+
+	for mode in no-stack unused-stack queries; do
+		onstack $mode
+		alone onstack $mode
+	done
+	for mode in one-thread-has-a-stack after-giving-up full-stack overflow overflow-kills; do
+		recorded_anyhow onstack $mode
+	done
+}
+
+another_thread_notices_nothing() {
+	alone unaware racing-munmap
+	alone unaware descriptors
+}
+
+no_stack_goes_where_the_program_does_not() {
+	local mode
+
+	for mode in {two-views,attached-twice,remapped}:use_both_views own-faults:touch_closed; do
+		alone unaware "${mode%:*}"
+		perf script -F brstacksym >stacks
+		expect_match "${mode#*:}" stacks
+		expect_no_match never_reached stacks
+	done
+	alone faulter past-the-end
+	perf script -F brstacksym >stacks
+	expect_no_match past_the_fault stacks
+}
+
+protection_keys_are_left_to_ptrace() {
+	local mode
+
+	grep -qw ospke /proc/cpuinfo || skip "the CPU has no protection keys"
+	for mode in key-{load,store,long-store}; do
+		recorded_anyhow faulter "$mode"
+		perf script -F brstacksym >stacks
+		expect_no_match past_the_fault stacks
+	done
+}
+
+a_thread_may_serve_its_own_faults() {
+	[ "$(faulter may-serve)" = yes ] || skip "userfaultfd is not allowed"
+	timeout 60 brtype record -q -F 100 faulter own-faults
+	[ "$(count_records EXIT)" -gt 0 ]
+}
+
+no_way_to_a_seccomp_filter_is_missed() {
+	local mode
+
+	own_call plugin.so -shared
+	for mode in by-prctl all-threads by-lookup by-generated-code; do
+		recorded_anyhow confined filter-$mode
+	done
+	recorded_anyhow confined filter-by-plugin ./plugin.so
+	recorded_anyhow confined read-only recorded spin 200
+	brtype record -q -F 100 waiter sandboxed-transfers
+}
+
+code_that_makes_its_own_calls_is_left_to_ptrace() {
+	own_call call.o -c
+	spinner own -x none call.o
+	left_to_ptrace ./own
+	# Such bytes in a constant or a table are no instruction.
+	gcc -c -o table.o -x c - <<<'asm(".text; .long 0x06060606, 0x050f06, 0x0680cd06"); int f(void) { return 0x050f; }'
+	spinner table -x none table.o
+	alone ./table
+}
+
+a_tracer_sees_only_the_stops_that_it_expects() {
+	gcc -O1 -x c -o tracer - <<-'END'
+		#include <sys/ptrace.h>
+		#include <sys/wait.h>
+		#include <unistd.h>
+		int main(int argc, char **argv) {
+			int status, child = fork();
+			if (!child)
+				return execvp(argv[1], argv + 1);
+			usleep(50000);
+			return ptrace(PTRACE_SEIZE, child, 0, 0) || wait(&status) < 0 || status;
+		}
+	END
+	./tracer recorded spin 300 || skip "a process may not trace its child here"
+	brtype record -q -F 100 ./tracer recorded spin 300
+	brtype record -q -F 100 confined trace-me
+	brtype record -q strace -f -e trace=none -o trace recorded spin 200
+	expect_no_match SIGRT trace
+}
+
+an_emulator_is_left_to_ptrace() {
+	left_to_ptrace "qemu-$(uname -m)" "$(command -v recorded)" spin 300
+}
+
+limits_hold_as_much_as_without_a_recording() {
+	local limit
+
+	recorded_anyhow confined lock-memory
+	recorded_anyhow confined few-signals
+	recorded_anyhow bash -c 'ulimit -v 16384 && confined small-threads'
+	for limit in '-v 131072' '-d 131072' '-i 512'; do
+		(ulimit "${limit% *}" "${limit#* }" && brtype record -q confined small-threads)
+		SOURCE=ptrace expect_complete
+	done
+	(ulimit -i 0 && expect_status 0 brtype record confined small-threads)
+	expect_match "raise 'ulimit -i'" stderr
+	(ulimit -f 2000 && brtype record -qN recorded spin 100)
+	expect_complete
+	(ulimit -f 16 && expect_status 1 brtype record -qN recorded spin 400)
+	expect_match 'File too large' stderr
+}
+
+the_dynamic_linker_is_the_programs_own() {
+	cat >loader.c <<-'END'
+		#define _GNU_SOURCE
+		#include <dlfcn.h>
+		#include <pthread.h>
+		#include <threads.h>
+		#include <unistd.h>
+		static int rest(void *arg) { return 0; }
+		static int start(void *arg) { thrd_t t; thrd_create(&t, arg ?: rest, 0); return thrd_join(t, 0); }
+		#ifdef PLUGIN
+		__attribute__((constructor)) static void load(void) { start(start); }
+		#else
+		int main(void) {
+			void *plugin = dlopen("plugin.so", RTLD_NOW);
+			if (!plugin || dlsym(RTLD_NEXT, "main") || dlopen("none", RTLD_NOW))
+				return 1;
+			start(0);
+			return !dlerror();
+		}
+		#endif
+	END
+	mkdir lib
+	gcc -DPLUGIN -shared -fPIC loader.c -o lib/plugin.so
+	# shellcheck disable=SC2016 # it is the linker's variable
+	gcc loader.c -o loader -rdynamic -Wl,--enable-new-dtags,-rpath,'$ORIGIN/lib'
+	./loader
+	expect_status 0 timeout 20 brtype record ./loader
+	expect_match '^brtype: source preload' stderr
+}
+
+# A program may bring a glibc of its own, however old.
+the_library_needs_only_glibcs_first_version() {
+	readelf -V "$BUILD/preload/libbrtype.so.0" | grep -Po 'Name: \KGLIBC\S+' | sort -u >versions
+	expect_match '^GLIBC_2\.(2\.5|17)$' versions
+	expect_eq count 1 "$(wc -l <versions)"
+}
+
+a_32_bit_program_does_not_complain() {
+	local libc=/usr/i686-linux-gnu/lib
+
+	needs_x86
+	$libc/ld-linux.so.2 $libc/libc.so.6 >expected || skip "32-bit programs do not run here"
+	expect_status 0 brtype record $libc/ld-linux.so.2 $libc/libc.so.6
+	expect_no_match LD_PRELOAD stderr
+	cmp expected stdout
+}
+
+a_program_in_a_chroot_does_not_complain() {
+	local file
+
+	unshare --map-root-user true || skip "no user namespace can be made here"
+	for file in /bin/true $(ldd /bin/true | grep -o '/\S*'); do
+		install -D "$file" "root$file"
+	done
+	expect_status 0 brtype record unshare --map-root-user --root=root /bin/true
+	expect_no_match LD_PRELOAD stderr
+}
+
+address_sanitizer_starts() {
+	echo 'const char *__asan_default_options(void) { return ""; }' >options.c
+	spinner checked -fsanitize=address options.c
+	./checked || skip "LeakSanitizer does not work here"
+	brtype record -q -F 100 env ASAN_OPTIONS=verbosity=0 ./checked
+	[ "$(samples_in in_checked)" -gt 10 ]
+}
+
+a_dead_recorder_holds_nothing_up() {
+	local observer
+
+	end_jobs_on_exit
+	brtype record -q -F 100 sh -c 'touch started; recorded spin 1000 && touch finished' &
+	await test -e started
+	observer=$(pgrep -P $!)
+	kill -KILL "$observer"
+	await test -e finished
+}
+
+ktap_run the_program_inherits_only_its_environment no_call_is_cut_short \
+	signals_are_the_programs_own signal_stacks_are_the_programs_own \
+	another_thread_notices_nothing no_stack_goes_where_the_program_does_not \
+	protection_keys_are_left_to_ptrace a_thread_may_serve_its_own_faults \
+	no_way_to_a_seccomp_filter_is_missed code_that_makes_its_own_calls_is_left_to_ptrace \
+	a_tracer_sees_only_the_stops_that_it_expects an_emulator_is_left_to_ptrace \
+	limits_hold_as_much_as_without_a_recording the_dynamic_linker_is_the_programs_own \
+	the_library_needs_only_glibcs_first_version a_32_bit_program_does_not_complain \
+	a_program_in_a_chroot_does_not_complain address_sanitizer_starts \
+	a_dead_recorder_holds_nothing_up
