@@ -53,23 +53,28 @@ $O/selftests/unit/x86/%: LDLIBS += -lZydis
 $O/selftests/unit/scheduler: LDLIBS += \
 	$(addprefix -Xlinker --wrap=,clock_gettime close proc__open proc__reread proc__stat)
 
-UNIT_TESTS := $(call binaries,$(UNIT_SRCS))
+# That of the models takes as long as all the others together, so it starts first.
+UNIT_TESTS := $(call binaries,$(filter %/models.c,$(UNIT_SRCS)) $(filter-out %/models.c,$(UNIT_SRCS)))
 NATIVE_TESTS := $(UNIT_TESTS) $(wildcard $T/native/*.sh)
-SLOW_TESTS := $(patsubst %,$T/native/%.sh,builds call_chains diff export fuzz optimise page preload \
-	read_formats real scan service)
-QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(NATIVE_TESTS))
+# "make check" has three minutes, so a script is in it only if it is named here. The longest come first.
+QUICK_TESTS := $(patsubst %,$T/native/%.sh,preload record annotate binaries export read_formats \
+	views inject diff check_file report browser manual release layers harness uapi) $(UNIT_TESTS)
+SLOW_TESTS := $(filter-out $(QUICK_TESTS),$(NATIVE_TESTS))
 
 # $(call module_tests,CPU,KERNELS)
 module_tests = $(shell $T/run.sh --list --arch $1 $(addprefix --kernel ,$2) $3)
-# These two take minutes each, so "make test" runs them once for a source.
-BRIEF := | grep -Ev 'kernel-mode.sh|recordings.sh'
+# These take minutes each, so "make test" runs them once for a source.
+BRIEF := | grep -Ev 'kernel-mode.sh|recordings.sh|two-cpus.sh'
+# It also leaves the repetitions on the oldest kernel to "make test-kernels".
+REPEATS := on_5_10
 
 # The longest come first, so that no CPU is idle at the end.
-GUEST_TESTS = $(call module_tests,x86_64,newest) $(call module_tests,x86_64,5.10,$(BRIEF)) \
-	"env TESTS=preload|agrees_with|bolt_on|tracing $T/vm/arm64.sh" $T/vm/install.sh \
+GUEST_TESTS = "env WITHOUT=$(REPEATS) $T/vm/install.sh" \
+	"env TESTS=preload|agrees_with|bolt_on|tracing $T/vm/arm64.sh" \
+	$(call module_tests,x86_64,newest) $(call module_tests,x86_64,5.10,$(BRIEF)) \
 	$(call module_tests,x86_64,debug) $(call module_tests,ppc64le,newest) \
-	$(call module_tests,arm64,newest,$(BRIEF)) $T/vm/record.sh $T/vm/arm64-models.sh \
-	"$T/vm/work.sh x86_64" "$T/vm/work.sh arm64"
+	$(call module_tests,arm64,newest,$(BRIEF)) "env WITHOUT=$(REPEATS) $T/vm/record.sh" \
+	$T/vm/arm64-models.sh "$T/vm/work.sh x86_64" "$T/vm/work.sh arm64"
 
 # Guests are made of Debian's packages. Without apt, guest.sh reports one skip for them all.
 VM_PACKAGES := $(if $(shell command -v apt-get),vm)
@@ -79,14 +84,18 @@ endif
 
 suite = BUILD=$(abspath $O) $T/suite.sh
 
-.PHONY: test-programs live-tests selftests check test test-native test-stubs test-kernels test-builds soak stress bench
+.PHONY: test-programs live-tests selftests unit check test test-native test-stubs test-kernels test-builds soak stress bench
 test-programs: tools $(UNIT_TESTS) $(call binaries,$(PROGRAM_SRCS))
 live-tests: tools $(call binaries,$(call sources,$T/live) $T/programs/branchy.c)
 selftests: test-programs fuzzers $(if $(STRESS_SRCS),$O/selftests/stress)
 
+unit:
+	+@$(call with_packages,build test,$(UNIT_TESTS))
+	@$(suite) $(UNIT_TESTS)
+
 check:
-	+@$(call with_packages,build test $(VM_PACKAGES),test-programs)
-	@$(suite) "$T/vm/guest.sh --module --steady $T/live/all.sh" $(QUICK_TESTS)
+	+@$(call with_packages,build test,test-programs)
+	@$(suite) $(QUICK_TESTS)
 
 test:
 	+@$(call with_packages,build test $(VM_PACKAGES),selftests)
@@ -106,6 +115,7 @@ test-stubs: test-programs
 test-kernels:
 	+@$(call with_packages,build test vm,live-tests)
 	@$(suite) $(foreach cpu,x86_64 arm64 ppc64le s390x,$(call module_tests,$(cpu))) \
+		$(patsubst %,"env TESTS=$(REPEATS) $T/vm/%.sh",install record) \
 		$T/vm/arm64.sh $T/vm/stress.sh "$T/vm/kernel-autofdo.sh 6.12"
 
 test-builds:

@@ -12,6 +12,7 @@ set -u
 
 TIME_LIMIT=2400
 PROGRESS_PERIOD=30
+NR_LONGEST=15
 KSFT_SKIP=4
 
 commands=("$@") running=() started=()
@@ -85,6 +86,7 @@ report() {
 	esac || failures=$((failures ? failures : 1))
 
 	echo "# $command: status $status after $((SECONDS - started[$1])) s"
+	echo "$((SECONDS - started[$1])) s: ${command//selftests\/brtype\//}" >>"$logs/times"
 	if [ $failures != 0 ]; then
 		echo "not ok $reported $command"
 	elif [ $passes = 0 ]; then
@@ -118,6 +120,10 @@ while [ $reported != $# ]; do
 	fi
 done
 
+if [ $# -gt $NR_LONGEST ]; then
+	echo "# All took $SECONDS s, and these the longest:"
+	sort -nr "$logs/times" | sed -n "1,${NR_LONGEST}s/^/#   /p"
+fi
 echo "$passed passed, $failed failed, $skipped skipped"
 [ $failed = 0 ] || exit 1
 [ $passed != 0 ] || exit $KSFT_SKIP

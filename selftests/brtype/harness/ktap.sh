@@ -113,12 +113,12 @@ undecided() {
 }
 
 # ktap_run FUNCTION...: call it as a plain command, since "set -e" is off in a condition.
-# TESTS, a regular expression, selects among the functions.
+# The regular expression TESTS selects among the functions, and WITHOUT leaves some out.
 ktap_run() {
 	local name status number=0 failed=0 selected=() ktap_files ktap_shell
 
 	for name; do
-		[[ $name =~ ${TESTS:-} ]] && selected+=("$name")
+		[[ $name =~ ${TESTS:-} && ! $name =~ ${WITHOUT:-^$} ]] && selected+=("$name")
 	done
 	echo "KTAP version 1"
 	echo "1..${#selected[@]}"

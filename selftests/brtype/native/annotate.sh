@@ -213,8 +213,12 @@ current() {
 	expect_match "$3" listing
 }
 
+current_x86_instructions() {
+	needs_x86
+	current x86_64 62f56c4858cb 'vaddph %zmm3,%zmm2,%zmm1'
+}
+
 current_instructions() {
-	[ "$(uname -m)" != x86_64 ] || current x86_64 62f56c4858cb 'vaddph %zmm3,%zmm2,%zmm1'
 	current powerpc64le 0000100600006038 'pla|paddi'
 	current powerpc64le b601637c 'brh r3,r3$'
 	current s390x b93b0000 'nnpa$'
@@ -263,5 +267,5 @@ messages_say_what_to_do() {
 
 ktap_run percent_types_equal_sums_from_perf_script shares_match_known_odds \
 	blocks_are_counted_exactly json_has_the_figures_of_the_text hottest_come_first \
-	from_{arm64,ppc64le,s390x} \
-	{x86_64,arm64,ppc64le,s390x}_libc current_instructions several_events messages_say_what_to_do
+	from_{arm64,ppc64le,s390x} {x86_64,arm64,ppc64le,s390x}_libc \
+	current_{x86_,}instructions several_events messages_say_what_to_do

@@ -37,6 +37,11 @@ nothing_proves_nothing() {
 	gives 'ok 1 t' 'echo b >file; expect_no_match a file'
 }
 
+tests_can_be_selected() {
+	TESTS='^a' WITHOUT='c$' bash -c ". '$T/harness/ktap.sh'; ab() { :; }; ktap_run ab ac b" >report
+	expect_eq results "1..1 ok 1 ab" "$(tail -n +2 report | xargs)"
+}
+
 # counts "PASSED FAILED SKIPPED" STATUS LINE...: of a program that prints the lines and exits so
 counts() {
 	printf '%s\n' "${@:3}" >lines
@@ -68,5 +73,5 @@ a_skip_must_be_on_the_list() {
 	counts "0 1 0" 4 '1..0 # SKIP why'
 }
 
-ktap_run only_skip_skips no_failure_is_lost nothing_proves_nothing \
+ktap_run only_skip_skips no_failure_is_lost nothing_proves_nothing tests_can_be_selected \
 	the_suite_counts_each_program a_skip_must_be_on_the_list
