@@ -106,7 +106,7 @@ test-native: selftests
 
 # $(call stub_tests,TOOL,SCRIPTS)
 stub_tests = $(patsubst %,"$T/stubs.sh $1 %",$2)
-WITHOUT_BRTYPE := $(patsubst %,$T/native/%.sh,check_file fuzz harness packages real uapi)
+WITHOUT_BRTYPE := $(patsubst %,$T/native/%.sh,check_file fuzz harness layers packages real uapi)
 
 test-stubs: test-programs
 	@$(suite) $(call stub_tests,brtype,$(filter-out $(WITHOUT_BRTYPE),$(wildcard $T/native/*.sh))) \

@@ -94,24 +94,6 @@ await() {
 	done
 }
 
-# decide COMMAND...: run it again for as long as it calls "undecided". $attempt counts from 1.
-decide() {
-	local attempt ktap_doubt
-
-	for attempt in {1..6}; do
-		ktap_doubt=
-		"$@"
-		[ -n "$ktap_doubt" ] || return 0
-		echo "attempt $attempt: $ktap_doubt"
-	done
-	fail "still undecided: $*"
-}
-
-# undecided REASON: chance or the machine's load has left this attempt without a verdict.
-undecided() {
-	ktap_doubt=$*
-}
-
 # ktap_run FUNCTION...: call it as a plain command, since "set -e" is off in a condition.
 # The regular expression TESTS selects among the functions, and WITHOUT leaves some out.
 ktap_run() {
