@@ -3,6 +3,7 @@
 
 #include "tools/binary/jit.h"
 #include "tools/record/task_log.h"
+#include "tools/session/binary.h"
 
 /* A task is seen after its first samples were taken, but readers must learn of it before. */
 struct writer_id task_log__id(const struct traced_thread *thread, u64 time)
@@ -85,7 +86,7 @@ void task_log__describe(struct sink *sink, struct traced_process *process, struc
 		out_of_memory();
 
 	/* Most processes with such code have no jitdump, so we look ever more seldom. */
-	if (!strcmp(code->path, ANONYMOUS_PATH) && hweight64(++process->nr_anonymous) == 1)
+	if (binary__is_anonymous(code->path, &code->id) && hweight64(++process->nr_anonymous) == 1)
 		maps__for_each(id.tid, describe_if_dump,
 			       &(struct dump_search){ sink, process, id });
 	sink__mapping(sink, code, id);
@@ -109,7 +110,7 @@ bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
 		.pid = id.pid,
 		.tid = id.tid,
 		.chain_size = sample->chain.nr,
-		.chain = (const u8 *)sample->chain.at,
+		.chain = sample->chain.nr ? (const u8 *)sample->chain.ips : NULL,
 		.nr_entries = sample->nr_entries,
 		.entries = (const u8 *)sample->entries,
 	};
@@ -117,7 +118,6 @@ bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
 	array__for_each(code, &sample->code)
 		task_log__describe(sink, thread->process, id, code);
 	sample->code.nr = 0;
-	sink->has_unwound |= !!sample->chain.nr;
 	return sink__sample(sink, &record, plan->depth);
 }
 

@@ -100,6 +100,19 @@ text_that_bolt_puts_on_huge_pages() {
 	expect_named "$(build_id huge)" 'busy_[a-z]+'
 }
 
+jit_code_in_a_memfd_and_in_a_child() {
+	local source
+
+	needs_x86
+	mkdir -p root/tmp
+	for source in preload ptrace; do
+		brtype record -q -N -F 200 --source $source mapper jitdump-of-memfd
+		expect_match ' made\+0x7 \(jit-' <(brtype report --top 1)
+		brtype record -q -N -F 200 --source $source mapper map-and-fork root/tmp
+		expect_match ' made\+0x7 \(perf-' <(brtype report --top 1 --symfs root 2>stderr)
+	done
+}
+
 ktap_run a_replaced_program a_deleted_library code_in_a_memfd \
 	a_library_that_is_rebuilt_and_loaded_again text_that_is_copied_to_anonymous_memory \
-	text_that_bolt_puts_on_huge_pages
+	text_that_bolt_puts_on_huge_pages jit_code_in_a_memfd_and_in_a_child

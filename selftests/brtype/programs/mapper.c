@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "selftests/brtype/harness/modes.h"
@@ -139,6 +140,62 @@ static int copy_library_text(void)
 	return work(entry);
 }
 
+/* x86: mov $1000, %ecx; 1: dec %ecx; jnz 1b; ret */
+static const u8 made_code[] = { 0xb9, 0xe8, 0x03, 0, 0, 0xff, 0xc9, 0x75, 0xfc, 0xc3 };
+
+/* As .NET does, so that no mapping is both writable and executable */
+static void *make_code(void)
+{
+	int fd = memfd_create("doublemapper", 0);
+	void *code;
+
+	REQUIRE(write(fd, made_code, sizeof(made_code)) == sizeof(made_code));
+	code = mmap(NULL, sizeof(made_code), PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0);
+	REQUIRE(code != MAP_FAILED);
+	return code;
+}
+
+static int jitdump_of_memfd(void)
+{
+	static const char name[] = "made";
+	void *code = make_code();
+	const u32 header[10] = { 0x4a695444, 1, sizeof(header), EM_X86_64 };
+	const u64 load[7] = {
+		(u64)(sizeof(load) + sizeof(name) + sizeof(made_code)) << 32, [3] = (uintptr_t)code,
+		(uintptr_t)code, sizeof(made_code)
+	};
+	char path[32];
+	FILE *dump;
+
+	snprintf(path, sizeof(path), "jit-%d.dump", getpid());
+	REQUIRE((dump = fopen(path, "w+")));
+	fwrite(header, sizeof(header), 1, dump);
+	fwrite(load, sizeof(load), 1, dump);
+	fwrite(name, sizeof(name), 1, dump);
+	fwrite(made_code, sizeof(made_code), 1, dump);
+	REQUIRE(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) != MAP_FAILED);
+	REQUIRE(!fclose(dump));
+	return work(code);
+}
+
+/* map-and-fork FOLDER: only the child runs the code, which only the parent's map lists. */
+static int map_and_fork(void)
+{
+	void *code = make_code();
+	char path[4096];
+	FILE *map;
+	int status;
+
+	snprintf(path, sizeof(path), "%s/perf-%d.map", mode_args[0], getpid());
+	REQUIRE((map = fopen(path, "w")));
+	fprintf(map, "%p %zx made\n", code, sizeof(made_code));
+	REQUIRE(!fclose(map));
+	if (!fork())
+		return work(code);
+	REQUIRE(wait(&status) > 0);
+	return !!status;
+}
+
 static const struct mode modes[] = {
 	{ "replace-self", replace_self },
 	{ "delete-library", delete_library },
@@ -147,6 +204,8 @@ static const struct mode modes[] = {
 	{ "reload", reload },
 	{ "copy-own-text", copy_own_text },
 	{ "copy-library-text", copy_library_text },
+	{ "jitdump-of-memfd", jitdump_of_memfd },
+	{ "map-and-fork", map_and_fork },
 };
 
 int main(int argc, char **argv)
