@@ -233,6 +233,7 @@ static void add_row(struct line_machine *machine)
 	if (rows->nr > machine->first && rows->at[rows->nr - 1].address == machine->row.address)
 		rows->nr--;
 	array__push(rows, machine->row);
+	machine->table->has_discriminators |= machine->row.discriminator;
 	machine->row.discriminator = 0;
 }
 

@@ -31,6 +31,7 @@ struct line_file {
 struct line_table {
 	struct line_rows rows; /* by address */
 	ARRAY_OF(struct line_file) files;
+	bool has_discriminators;
 };
 
 /* Fill an empty @table, as far as it can be read, with the sequences that begin in @code. */

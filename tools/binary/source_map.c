@@ -42,6 +42,7 @@ struct unit {
 	bool has_lines;
 	struct line_table lines;
 	bool has_scopes;
+	const char *producer;
 	ARRAY_OF(struct scope) scopes;
 	struct intervals intervals;
 };
@@ -230,7 +231,20 @@ static void index_scopes(struct source_map *map, struct unit *unit)
 		dwarf_lowpc(&unit->die, &base);
 	index_children(map, unit, &full, base, NONE, 0);
 	intervals__link(&unit->intervals);
+	unit->producer = die__string(&full, DW_AT_producer) ?: "";
 	unit->has_scopes = true;
+}
+
+bool source_map__unit(struct source_map *map, u64 address, struct source_unit *unit)
+{
+	struct unit *found = find_unit(map, address);
+
+	if (!found)
+		return false;
+	if (!found->has_scopes)
+		index_scopes(map, found);
+	*unit = (struct source_unit){ found->producer, found->lines.has_discriminators };
+	return true;
 }
 
 static const char *qualified_name(struct source_map *map, Dwarf_Die *function)

@@ -22,6 +22,12 @@ struct source_line {
 	struct timespec built;
 };
 
+/* @producer names the compiler, or is "". */
+struct source_unit {
+	const char *producer;
+	bool has_discriminators;
+};
+
 struct source_map;
 
 /* Both arguments must outlive the result, and all strings last as long as it does. */
@@ -31,6 +37,8 @@ void source_map__delete(struct source_map *map);
 /* Whether there is DWARF that describes code, or else Go's table */
 bool source_map__has_lines(const struct source_map *map);
 
+/* These return false if nothing is known of @address. */
+bool source_map__unit(struct source_map *map, u64 address, struct source_unit *unit);
 bool source_map__line(struct source_map *map, u64 address, struct source_line *line);
 
 /*
