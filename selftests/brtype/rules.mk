@@ -84,7 +84,7 @@ endif
 
 suite = BUILD=$(abspath $O) $T/suite.sh
 
-.PHONY: test-programs live-tests selftests unit check test test-native test-stubs test-kernels test-builds soak stress bench
+.PHONY: test-programs live-tests selftests unit check test test-native test-stubs test-kernels test-builds test-gcc soak stress bench
 test-programs: tools $(UNIT_TESTS) $(call binaries,$(PROGRAM_SRCS))
 live-tests: tools $(call binaries,$(call sources,$T/live) $T/programs/branchy.c)
 selftests: test-programs fuzzers $(if $(STRESS_SRCS),$O/selftests/stress)
@@ -121,6 +121,11 @@ test-kernels:
 test-builds:
 	+@$(call with_packages,build test,test-programs)
 	@$(suite) "$T/native/builds.sh --all"
+
+GCC_VERSIONS ?= 12 13 14 15 16
+test-gcc:
+	+@$(call with_packages,build test,test-programs)
+	@$(suite) "$T/native/optimisers.sh $(GCC_VERSIONS)"
 
 SOAK_SECONDS ?= 600
 soak:

@@ -2,17 +2,19 @@
 #include <unistd.h>
 
 #include "tools/base/message.h"
+#include "tools/base/number.h"
 #include "tools/cmd/commands.h"
 #include "tools/cmd/options.h"
 #include "tools/export/export.h"
 
-#define FORMATS "bolt, llvm, pprof or folded"
+#define FORMATS "bolt, gcc, llvm, pprof or folded"
 
-static const struct export_format *const formats[] = { &bolt_format, &llvm_format, &pprof_format,
-						       &folded_format };
+static const struct export_format *const formats[] = { &bolt_format, &gcc_format, &llvm_format,
+						       &pprof_format, &folded_format };
 
 enum {
 	OPTION_FORMAT = OPTION_OWN,
+	OPTION_GCC_VERSION,
 };
 
 static const char usage[] =
@@ -21,10 +23,13 @@ static const char usage[] =
 	"Merge recordings by build-id into a profile for another tool. BINARY is the\n"
 	"program or library to export; the default is the one with the most entries.\n"
 	"\n"
-	"      --format FORMAT      bolt    for perf2bolt and llvm-bolt, as pre-aggregated\n"
-	"                           llvm    for llvm-profgen, as an unsymbolized profile\n"
+	"      --format FORMAT      bolt    for perf2bolt, as a pre-aggregated profile\n"
+	"                           gcc     for GCC's -fauto-profile\n"
+	"                           llvm    for llvm-profgen, and so for clang and rustc\n"
 	"                           pprof   for go tool pprof, Go's PGO and profile stores\n"
 	"                           folded  for flame graph tools\n"
+	"      --gcc-version N      the GCC that will read the profile, 12 to 16; the\n"
+	"                           default is the one that built BINARY\n"
 	"  -i, --input FILE         default perf.data, - for a pipe; several merge\n"
 	"  -o, --output FILE        default standard output, or perf.FORMAT if that is a\n"
 	"                           terminal; an earlier FILE becomes FILE.old\n" PATH_HELP;
@@ -32,8 +37,15 @@ static const char usage[] =
 static int take_option(void *own, int option)
 {
 	struct export_request *request = own;
+	u64 version;
 	size_t i;
 
+	if (option == OPTION_GCC_VERSION) {
+		if (parse_number("--gcc-version", optarg, OLDEST_GCC, NEWEST_GCC, &version))
+			return -EINVAL;
+		request->gcc_version = version;
+		return 0;
+	}
 	if (option == 'o') {
 		request->output = optarg;
 		return 0;
@@ -56,6 +68,10 @@ static int run(struct export_request *request, const struct common_options *comm
 		pr_err("name a format with --format: " FORMATS "; see 'brtype export --help'");
 		return EXIT_USAGE;
 	}
+	if (request->gcc_version && request->format != &gcc_format) {
+		pr_err("--gcc-version goes only with --format gcc");
+		return EXIT_USAGE;
+	}
 	file = xasprintf("perf.%s", request->format->name);
 	request->output = request->output ?: isatty(STDOUT_FILENO) ? file : "-";
 	request->inputs = common->inputs.at;
@@ -71,6 +87,7 @@ int cmd_export(int argc, char **argv)
 	static const struct option options[] = {
 		INPUT_OPTIONS,
 		{ "format", required_argument, NULL, OPTION_FORMAT },
+		{ "gcc-version", required_argument, NULL, OPTION_GCC_VERSION },
 		{ "output", required_argument, NULL, 'o' },
 		{},
 	};

@@ -21,7 +21,7 @@ static const struct command commands[] = {
 	{ "report", cmd_report, "show hot branches, functions, loops and calls, or write a page" },
 	{ "diff", cmd_diff, "show what has changed between two recordings" },
 	{ "annotate", cmd_annotate, "show a function's code with its samples and branches" },
-	{ "export", cmd_export, "write a profile for BOLT, LLVM, pprof or a flame graph" },
+	{ "export", cmd_export, "write a profile for BOLT, GCC, LLVM, pprof or flame graphs" },
 	{ "inject", cmd_inject, "add branch types to a recording" },
 	{ "scan", cmd_scan, "list the branch instructions of an ELF file" },
 	{ "help", cmd_help, "show this list, or a command's options" },

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* BOLT's pre-aggregated profile. */
 #include "tools/base/message.h"
-#include "tools/export/export.h"
+#include "tools/export/needs.h"
 
 #define BRANCH		   'B'
 #define RANGE		   'F'
@@ -88,6 +88,7 @@ static int bolt__write(const struct exporter *exporter, FILE *out)
 const struct export_format bolt_format = {
 	.name = "bolt",
 	.parts = PROFILE_ORIGINS,
+	.check = needs__check_bolt,
 	.write = bolt__write,
 	.next = "perf2bolt -pa -p %1$s -o %3$s %2$s",
 	.suffix = ".fdata",

@@ -8,6 +8,8 @@
 /* A binary that has no names is worth a warning from this share of the samples on. */
 #define NOTABLE_PERCENT 5
 
+#define FRAME_POINTER_OPTIONS "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer"
+
 static bool is_of_time(const struct exporter *exporter)
 {
 	return exporter->profile.parts & PROFILE_CHAINS;
@@ -115,11 +117,8 @@ static void count_chains(struct exporter *exporter)
 		nr_short += *used * event->nr_short_chains;
 	}
 	if (nr_short > exporter->nr_chains / 2)
-		pr_warn("%.0f%% of the call chains have one caller at most; %s",
-			percent(nr_short, exporter->nr_chains),
-			exporter->profile.chains.has_stack_copies ?
-				"those of --call-graph dwarf need the binaries with their unwind tables, and a 64-bit x86 or Arm program; record with --call-graph fp instead" :
-				"build the program and its libraries with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer, or record with 'brtype record -g --source ptrace', which reads unwind tables");
+		pr_warn("%.0f%% of the call chains have one caller at most; build the program and its libraries with " FRAME_POINTER_OPTIONS,
+			percent(nr_short, exporter->nr_chains));
 	if (exporter->nr_chains == exporter->nr_samples ||
 	    !(is_of_time(exporter) ||
 	      ((exporter->profile.parts & PROFILE_CONTEXTS) && exporter->nr_chains)))
@@ -196,7 +195,7 @@ static int prepare(struct exporter *exporter, const struct activities *all)
 	count_chains(exporter);
 	if (is_of_time(exporter))
 		warn_of_time(exporter, all);
-	return 0;
+	return exporter->format->check ? exporter->format->check(exporter) : 0;
 }
 
 static void sum_up(const struct exporter *exporter, const struct export_request *request,
@@ -207,8 +206,8 @@ static void sum_up(const struct exporter *exporter, const struct export_request 
 	bool is_stdout = output__is_stdout(request->output);
 	const char *name = is_stdout ? "standard output" : request->output;
 	char *input = quote_path(is_stdout ? "FILE" : name, ""), *program = quote_path(path, "");
-	char *output = quote_path(basename(path), request->format->suffix ?: "");
-	char *command = xasprintf(request->format->next, input, program, output);
+	char *output = quote_path(basename(path), exporter->format->suffix ?: "");
+	char *command = xasprintf(exporter->format->next, input, program, output);
 
 	if (is_of_time(exporter))
 		pr_info("wrote %llu of %llu samples to %s", exporter->time.hits,
@@ -227,15 +226,17 @@ static int run(struct exporter *exporter, const struct export_request *request)
 {
 	struct output output = { .is_text = !request->format->is_binary };
 	FILE *out = output__open_stream(&output, request->output);
-	struct activities all = {};
-	int err = out ? read_inputs(exporter, request) : -EIO;
+	struct activities all;
+	int err;
 
-	if (!err) {
-		all = exporter__activities(exporter);
-		err = prepare(exporter, &all) ?: request->format->write(exporter, out);
-	}
-	if (out)
-		err = output__close_stream(&output, out, err) ?: err;
+	if (!out)
+		return -EIO;
+	err = read_inputs(exporter, request);
+	if (err)
+		return output__close_stream(&output, out, err);
+	all = exporter__activities(exporter);
+	err = prepare(exporter, &all) ?: exporter->format->write(exporter, out);
+	err = output__close_stream(&output, out, err);
 	if (!err)
 		sum_up(exporter, request, &all);
 	free(all.at);
@@ -244,7 +245,8 @@ static int run(struct exporter *exporter, const struct export_request *request)
 
 int export_profile(const struct export_request *request)
 {
-	struct exporter exporter = {};
+	struct exporter exporter = { .format = request->format,
+				     .gcc_version = request->gcc_version };
 	struct profile *profile = &exporter.profile;
 	int err = profile__init(profile, request->paths, PROFILE_RANGES | request->format->parts);
 

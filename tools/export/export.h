@@ -7,8 +7,14 @@
 
 #include "tools/analysis/profile.h"
 
+/* The versions that the GCC format has been tested with */
+#define OLDEST_GCC 12
+#define NEWEST_GCC 16
+
 /**
  * struct exporter - what a format is written from
+ * @format: the one that was asked for, or the form of it that its check has chosen
+ * @gcc_version: to write for, or 0 if that is not yet known
  * @profile: of all the recordings
  * @builds: which of its binaries are the same
  * @subject: the binary that the export is about
@@ -23,6 +29,8 @@
  * @has_mixed_rates: a sample of one recording stands for twice the time of another's, or more
  */
 struct exporter {
+	const struct export_format *format;
+	unsigned int gcc_version;
 	struct profile profile;
 	struct builds builds;
 	struct binary *subject;
@@ -42,6 +50,7 @@ struct exporter {
  * @name: as --format takes it
  * @parts: of the profile that it needs. With PROFILE_CHAINS it is a profile of time. Any other
  *	is of the subject's branches, and the subject then has an image.
+ * @check: NULL, or see whether the subject suits the reader; return as @write does
  * @write: return 0, or -ENODATA after a message and with nothing written
  * @next: the command that reads it, with a %s for the export, the binary and a file to write
  * @suffix: of that file
@@ -50,15 +59,16 @@ struct exporter {
 struct export_format {
 	const char *name;
 	unsigned int parts;
+	int (*check)(struct exporter *exporter);
 	int (*write)(const struct exporter *exporter, FILE *out);
 	const char *next;
 	const char *suffix;
 	bool is_binary;
 };
 
-extern const struct export_format bolt_format, llvm_format, pprof_format, folded_format;
+extern const struct export_format bolt_format, gcc_format, llvm_format, pprof_format, folded_format;
 
-/* @binary may be NULL. @output is "-" for standard output. */
+/* @binary may be NULL, and @gcc_version 0. @output is "-" for standard output. */
 struct export_request {
 	const struct export_format *format;
 	const char *const *inputs;
@@ -66,6 +76,7 @@ struct export_request {
 	struct search_paths paths;
 	const char *binary;
 	const char *output;
+	unsigned int gcc_version;
 };
 
 /*

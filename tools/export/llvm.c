@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* llvm-profgen's unsymbolized profile. */
 #include "tools/base/message.h"
-#include "tools/export/export.h"
+#include "tools/export/llvm.h"
 #include "tools/export/llvm_context.h"
-
-/* llvm-profgen's address for all that is not the binary's code */
-#define EXTERNAL 1
-
-/* It assumes this size on every machine. */
-#define LLVM_PAGE_SIZE 4096
+#include "tools/export/needs.h"
 
 /* A line's tag is its context and its kind. */
 enum line_kind {
@@ -21,7 +16,6 @@ enum line_kind {
 struct llvm_profile {
 	struct binary *binary;
 	struct extents code;
-	bool has_probes;
 	struct llvm_contexts *contexts;
 	struct tally lines;
 	u64 nr_ranges;
@@ -41,7 +35,6 @@ static void read_sections(struct llvm_profile *profile)
 					   elf_strptr(image->elf, names, header.sh_name) :
 					   NULL;
 
-		profile->has_probes |= name && !strcmp(name, ".pseudo_probe");
 		if (name && strncmp(name, ".plt", strlen(".plt")) &&
 		    image__section_code(image, section, &code))
 			array__push(&profile->code, code);
@@ -53,7 +46,7 @@ static u64 address_of(const struct llvm_profile *profile, u64 offset)
 	array__for_each(code, &profile->code)
 		if (offset - code->offset < code->size)
 			return extent__address(code, offset);
-	return EXTERNAL;
+	return LLVM_EXTERNAL;
 }
 
 static void add_line(struct llvm_profile *profile, u32 context, enum line_kind kind, u64 from,
@@ -62,7 +55,7 @@ static void add_line(struct llvm_profile *profile, u32 context, enum line_kind k
 	struct tally_key key = { address_of(profile, from), address_of(profile, to),
 				 (u64)context * NR_KINDS + kind };
 
-	if (key.to == EXTERNAL || (kind == RANGE && key.from == EXTERNAL))
+	if (key.to == LLVM_EXTERNAL || (kind == RANGE && key.from == LLVM_EXTERNAL))
 		return;
 	tally__get_key(&profile->lines, key)->weight.hits += hits;
 	profile->nr_ranges += kind == RANGE;
@@ -154,20 +147,15 @@ static void put_lines(const struct llvm_profile *profile, FILE *out)
 	}
 }
 
-/* For a binary with pseudo probes, llvm-profgen wants contexts of a kind that it cannot parse. */
-static bool can_have_contexts(const struct llvm_profile *profile, bool has_chains)
+int llvm__sum_up(const struct exporter *exporter, bool has_ranges, bool has_lost_callers)
 {
-	const char *path = profile->binary->path;
-
-	if (!binary__has_lines(profile->binary)) {
-		pr_warn("%s has no debug information, which llvm-profgen needs; build it with -g -fdebug-info-for-profiling, or name the unstripped file as BINARY",
-			path);
-		return false;
-	}
-	if (has_chains && profile->has_probes)
-		pr_warn("the profile has no contexts, because llvm-profgen cannot read them from this format for a binary with pseudo probes; build %s without -fpseudo-probe-for-profiling, or give it the recording with --perfdata",
-			path);
-	return has_chains && !profile->has_probes;
+	if (!has_ranges)
+		pr_err("no two entries in a row are in the code of %s; record for longer, or with a greater --depth",
+		       exporter->subject->path);
+	if (has_lost_callers)
+		pr_warn("past %d counts by context, the rest have lost their callers; export fewer recordings at a time, and join the profiles with llvm-profdata merge",
+			CALL_TREE_MAX_NODES);
+	return has_ranges ? 0 : -ENODATA;
 }
 
 static int llvm__write(const struct exporter *exporter, FILE *out)
@@ -176,32 +164,38 @@ static int llvm__write(const struct exporter *exporter, FILE *out)
 	struct binary *binary = exporter->subject;
 	struct llvm_profile profile = { .binary = binary };
 	struct llvm_contexts contexts = {};
+	int err;
 
 	read_sections(&profile);
-	if (can_have_contexts(&profile, exporter->nr_chains)) {
+	if (exporter->nr_chains && binary__has_lines(binary)) {
 		llvm_contexts__init(&contexts, binary, calls);
 		profile.contexts = &contexts;
 	}
 	add_lines(&profile, exporter);
 	if (profile.nr_ranges)
 		put_lines(&profile, out);
-	else
-		pr_err("no two entries in a row are in the code of %s; record for longer, or with a greater --depth",
-		       binary->path);
+	err = llvm__sum_up(exporter, profile.nr_ranges,
+			   profile.contexts && (calls->overflowed || contexts.tree.overflowed));
 
-	if (profile.contexts && (calls->overflowed || contexts.tree.overflowed))
-		pr_warn("past %d counts by context, the rest have lost their callers; export fewer recordings at a time, and join the profiles with llvm-profdata merge",
-			CALL_TREE_MAX_NODES);
 	if (profile.contexts)
 		llvm_contexts__exit(&contexts);
 	tally__exit(&profile.lines);
 	free(profile.code.at);
-	return profile.nr_ranges ? 0 : -ENODATA;
+	return err;
+}
+
+static int llvm__check(struct exporter *exporter)
+{
+	needs__check_llvm(exporter);
+	if (exporter->nr_chains && image__section(exporter->subject->image, ".pseudo_probe"))
+		exporter->format = &llvm_script_format;
+	return 0;
 }
 
 const struct export_format llvm_format = {
 	.name = "llvm",
 	.parts = PROFILE_CONTEXTS,
+	.check = llvm__check,
 	.write = llvm__write,
 	.next = "llvm-profgen --unsymbolized-profile=%s --binary=%s --output=%s",
 	.suffix = ".prof",

@@ -306,7 +306,7 @@ refusals_name_the_cause() {
 	expect_match 'No space' stderr
 	expect_status 2 brtype export
 	expect_status 2 brtype export --format gcov
-	expect_match 'bolt, llvm, pprof or folded' stderr
+	expect_match 'bolt, gcc, llvm, pprof or folded' stderr
 	rm callers
 	formats='bolt llvm' expect_refusal 'callers was not found'
 }

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tools/export/gcc_profile.h"
+
+/* GCC 12 ignores discriminators, and keeps only the last count that it reads for a line. */
+#define FIRST_WITH_DISCRIMINATORS 13
+
+/* From then on a discriminator also tells the iterations that one run stands for, and the copy. */
+#define FIRST_WITH_COPIES 16
+#define BASE_MASK	  0xff
+#define FACTOR_SHIFT	  8
+#define FACTOR_MASK	  0x7f
+#define COPY_SHIFT	  15
+
+/**
+ * struct builder - makes a profile
+ * @profile: the result
+ * @binary: the subject
+ * @steps: by address, the ranges that begin there as hits and those that have ended as the period
+ * @stems: the names, without suffixes, of the functions that ran
+ * @copies: as the profile's places, but to one copy of the code
+ * @frames: room for one lookup
+ */
+struct builder {
+	struct gcc_profile *profile;
+	struct binary *binary;
+	struct tally steps;
+	struct string_table stems;
+	struct tally copies;
+	struct source_frames frames;
+};
+
+/* GCC names the clones and the pieces of a function by adding a dot and more. */
+static u32 add_stem(struct string_table *table, const char *name)
+{
+	char *stem = xasprintf("%.*s", (int)strcspn(name, ".@"), name);
+	u32 number = string_table__add(table, stem);
+
+	free(stem);
+	return number;
+}
+
+static u32 location_of(const struct gcc_profile *profile, const struct source_frame *frame)
+{
+	u32 mask = profile->gcc_version >= FIRST_WITH_COPIES	     ? BASE_MASK :
+		   profile->gcc_version >= FIRST_WITH_DISCRIMINATORS ? 0xffff :
+								       0;
+
+	return (frame->line - frame->start_line) << 16 | (frame->discriminator & mask);
+}
+
+/* A function that is local to its unit has no linkage name in DWARF, but its symbol is one. */
+static u32 find_function(struct gcc_profile *profile, const struct source_frame *frame)
+{
+	const char *name = strncmp(frame->name, "_Z", 2) ? frame->dwarf_name : frame->name;
+
+	return call_tree__child(&profile->instances, CALL_TREE_ROOT,
+				(struct tally_key){ 0, add_stem(&profile->names, name) });
+}
+
+/* GCC splits a function, and may then inline the rest into its head, at the line of its name. */
+static bool is_rejoined(const struct source_frame *caller, const struct source_frame *callee)
+{
+	return caller->line == caller->start_line &&
+	       !strcmp(caller->dwarf_name, callee->dwarf_name);
+}
+
+/* Return the instance that the innermost of @frames belongs to. */
+static u32 find_instance(struct gcc_profile *profile, const struct source_frames *frames)
+{
+	const struct source_frame *caller = &frames->at[frames->nr - 1];
+	u32 instance = find_function(profile, caller);
+
+	for (; caller > frames->at; caller--)
+		if (!is_rejoined(caller, caller - 1))
+			instance = call_tree__child(
+				&profile->instances, instance,
+				(struct tally_key){
+					location_of(profile, caller),
+					add_stem(&profile->names, caller[-1].dwarf_name) });
+	return instance;
+}
+
+static bool find_place(struct builder *builder, struct place place, struct tally_key *key)
+{
+	const struct source_frames *frames = &builder->frames;
+
+	place__frames(place, &builder->frames);
+	if (!frames->nr || !frames->at[0].line || !frames->at[0].start_line)
+		return false;
+	*key = (struct tally_key){ .from = location_of(builder->profile, frames->at),
+				   .tag = find_instance(builder->profile, frames) };
+	return true;
+}
+
+/* A place has run as often as the hottest of its instructions. Its copies add up. */
+static void add_instruction(struct builder *builder, struct place place, u32 clone, u64 runs)
+{
+	struct tally_item *copy;
+	struct tally_key key;
+	u32 discriminator;
+
+	if (!find_place(builder, place, &key))
+		return;
+	discriminator = builder->frames.at[0].discriminator;
+	key.to = (u64)clone << 32;
+	if (builder->profile->gcc_version >= FIRST_WITH_COPIES) {
+		key.to |= discriminator >> COPY_SHIFT;
+		runs *= discriminator >> FACTOR_SHIFT & FACTOR_MASK ?: 1;
+	}
+	copy = tally__get_key(&builder->copies, key);
+	copy->weight.hits = max(copy->weight.hits, runs);
+}
+
+/* A cold piece is of the same clone as the rest. */
+static u32 clone_of(struct string_table *clones, const struct symbol *symbol)
+{
+	const char *name = symbol->raw_name, *cold = strstr(name, ".cold");
+	char *whole = xasprintf("%.*s", cold ? (int)(cold - name) : (int)strlen(name), name);
+	u32 clone = string_table__add(clones, whole);
+
+	free(whole);
+	return clone;
+}
+
+/* What never ran in a function that did gets a count of 0, so that GCC need not guess it. */
+static void add_functions(struct builder *builder)
+{
+	const struct image *image = builder->binary->image;
+	const struct tally_item *step = builder->steps.items.at;
+	const struct tally_item *last_step = step + builder->steps.items.nr;
+	size_t nr_stems = builder->stems.strings.nr;
+	struct string_table clones = {};
+	u64 runs = 0;
+
+	array__for_each(symbol, &binary__symbols(builder->binary)->functions) {
+		const struct extent *code = image__segment_at_address(image, symbol->start);
+		struct brt_insn insn;
+		u64 address;
+		u32 clone;
+
+		if (!code || symbol->plt || add_stem(&builder->stems, symbol->raw_name) >= nr_stems)
+			continue;
+		clone = clone_of(&clones, symbol);
+		for (address = symbol->start; address < symbol->end; address += insn.len) {
+			struct place place = { builder->binary, extent__offset(code, address) };
+
+			for (; step < last_step && step->key.from <= address; step++)
+				runs += step->weight.hits - step->weight.period;
+			if (place__classify(place, &insn))
+				add_instruction(builder, place, clone, runs);
+			else
+				insn.len = image->cpu->alignment;
+		}
+	}
+	string_table__exit(&clones);
+}
+
+static void add_range(struct builder *builder, struct place first, const struct edge *edge)
+{
+	const struct symbol *symbol = place__symbol(first);
+	struct tally_key start = { place__address(first) },
+			 end = { place__address(edge->from) + 1 };
+
+	if (!symbol)
+		return;
+	add_stem(&builder->stems, symbol->raw_name);
+	tally__get_key(&builder->steps, start)->weight.hits += edge->weight.hits;
+	tally__get_key(&builder->steps, end)->weight.period += edge->weight.hits;
+}
+
+/* On powerpc, a call from the same binary skips two instructions. */
+static bool enters(const struct symbol *symbol, const struct edge *edge)
+{
+	if (branch_type__is_call(edge->type))
+		return true;
+	return !branch_type__is_return(edge->type) && place__address(edge->to) == symbol->start &&
+	       !strstr(symbol->raw_name, ".cold") && place__symbol(edge->from) != symbol;
+}
+
+/* The entries of a function's split-off part count as its period, apart from those of its head. */
+static void add_call(struct builder *builder, const struct edge *edge)
+{
+	const struct symbol *symbol = place__symbol(edge->to);
+	const struct source_frames *frames = &builder->frames;
+	struct gcc_profile *profile = builder->profile;
+	struct tally_item *callee;
+	struct tally_key site;
+	u64 name;
+
+	if (!symbol || symbol->plt || !enters(symbol, edge))
+		return;
+	place__frames(edge->to, &builder->frames);
+	if (!frames->nr || !frames->at[frames->nr - 1].start_line)
+		return;
+	callee = call_tree__node(&profile->instances,
+				 find_function(profile, &frames->at[frames->nr - 1]));
+	name = callee->key.to;
+	if (strstr(symbol->raw_name, ".part."))
+		callee->weight.period += edge->weight.hits;
+	else
+		callee->weight.hits += edge->weight.hits;
+
+	if (edge->from.binary != builder->binary || !branch__is_indirect(edge->from, edge->type) ||
+	    !find_place(builder, edge->from, &site))
+		return;
+	tally__get_key(&profile->places, site);
+	site.to = name;
+	tally__get_key(&profile->targets, site)->weight.hits += edge->weight.hits;
+}
+
+static void finish(struct builder *builder)
+{
+	struct gcc_profile *profile = builder->profile;
+
+	array__for_each(copy, &builder->copies.items)
+		tally__get_key(&profile->places,
+			       (struct tally_key){ .from = copy->key.from, .tag = copy->key.tag })
+			->weight.hits += copy->weight.hits;
+	call_tree__for_each(instance, &profile->instances) {
+		struct tally_item *node = call_tree__node(&profile->instances, instance);
+
+		node->weight.hits = max(node->weight.hits, node->weight.period);
+		tally__insert(&profile->callees,
+			      (struct tally_key){
+				      .from = instance,
+				      .tag = call_tree__parent(&profile->instances, instance) });
+	}
+	tally__sort(&profile->callees);
+	tally__sort(&profile->places);
+	tally__sort(&profile->targets);
+}
+
+void gcc_profile__init(struct gcc_profile *profile, const struct exporter *exporter,
+		       unsigned int gcc_version)
+{
+	struct builder builder = { .profile = profile, .binary = exporter->subject };
+	struct place first;
+
+	*profile = (struct gcc_profile){ .gcc_version = gcc_version };
+	string_table__add(&profile->names, "");
+	profile__for_each_edge(edge, &exporter->profile) {
+		if (exporter__range(exporter, &edge, &first))
+			add_range(&builder, first, &edge);
+		if (edge.taken && edge.to.binary == builder.binary)
+			add_call(&builder, &edge);
+	}
+	tally__sort(&builder.steps);
+	if (builder.steps.items.nr)
+		add_functions(&builder);
+	finish(&builder);
+
+	tally__exit(&builder.steps);
+	tally__exit(&builder.copies);
+	string_table__exit(&builder.stems);
+	free(builder.frames.at);
+}
+
+void gcc_profile__exit(struct gcc_profile *profile)
+{
+	string_table__exit(&profile->names);
+	tally__exit(&profile->instances.nodes);
+	tally__exit(&profile->callees);
+	tally__exit(&profile->places);
+	tally__exit(&profile->targets);
+}
