@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 #
-# Compilers that only one of Debian 12 and 13 has. Each is unpacked into the cache on first use,
-# and put first in PATH. Source this before HOME is changed.
+# Compilers that Debian 12 lacks. Each is unpacked into the cache on first use.
+# Source this before HOME is changed.
 
 TOOLCHAIN_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}
 
@@ -32,7 +32,15 @@ use_go() {
 	PATH=$GOROOT/bin:$PATH
 }
 
-use_gcc_11() {
-	use_toolchain gcc-11 bookworm gcc-11 cpp-11 libgcc-11-dev
-	PATH=$TOOLCHAIN/usr/bin:$PATH
+# use_gcc VERSION: set GCC to Debian's gcc-VERSION if that is installed, or else to conda-forge's.
+use_gcc() {
+	local prefix=$TOOLCHAIN_CACHE/brtype/gcc-$1
+
+	GCC=gcc-$1
+	! command -v "g++-$1" >/dev/null || return 0
+	GCC=$prefix/bin/x86_64-conda-linux-gnu-gcc
+	[ ! -x "$GCC" ] || return 0
+	command -v micromamba >/dev/null || skip "there is no g++-$1, and no micromamba to install it with"
+	needs_x86
+	HOME=$TOOLCHAIN_CACHE/brtype micromamba create -q -y -p "$prefix" -c conda-forge "gxx_impl_linux-64=$1"
 }
