@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* images ROUNDS: take a picture through the stb library's PNG and JPEG coders. */
+/* images ROUNDS [PICTURE]: take picture 1 or 2 through the stb library's PNG and JPEG coders. */
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STBI_ONLY_JPEG
@@ -36,12 +36,15 @@ static void load(void)
 
 int main(int argc, char **argv)
 {
-	long rounds = argc == 2 ? strtol(argv[1], NULL, 10) : 1;
+	long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
+	int has_rings = argc > 2 && argv[2][0] == '2';
 	size_t i;
 
-	for (i = 0; i < sizeof(picture); i++)
-		picture[i] =
-			(i / CHANNELS % SIDE) * (i / CHANNELS / SIDE) / (40 + i % CHANNELS * 50);
+	for (i = 0; i < sizeof(picture); i++) {
+		size_t x = i / CHANNELS % SIDE, y = i / CHANNELS / SIDE;
+
+		picture[i] = (has_rings ? x * x + y * y : x * y) / (40 + i % CHANNELS * 50);
+	}
 	while (rounds-- > 0) {
 		stbi_write_jpg_to_func(append, NULL, SIDE, SIDE, CHANNELS, picture, 90);
 		load();
