@@ -24,6 +24,7 @@ void chains__exit(struct chains *chains)
 	free(chains->steps.at);
 	free(chains->callers.at);
 	free(chains->contexts.at);
+	stack_copy_reader__exit(&chains->stack_copy);
 }
 
 /* Code that cannot be read comes back to ours by a call if it goes to the start of a function. */
@@ -77,6 +78,28 @@ static bool is_mark(const struct perfdata_sample *sample, unsigned int index)
 	return perfdata_sample__chain_word(sample, index) >= (u64)PERF_CONTEXT_MAX;
 }
 
+static bool has_user_part(const struct perfdata_sample *sample)
+{
+	unsigned int i;
+
+	for (i = 0; i + 1 < sample->chain_size; i++)
+		if (perfdata_sample__chain_word(sample, i) == (u64)PERF_CONTEXT_USER)
+			return true;
+	return false;
+}
+
+static void unwind_stack_copy(struct chains *chains, struct session *session)
+{
+	u64 ips[1 + UNWIND_MAX_CALLERS];
+	unsigned int nr = stack_copy_reader__unwind(&chains->stack_copy, session, ips);
+
+	chains->has_stack_copies = true;
+	for (; nr > 1; nr--)
+		push_caller(chains, session__locate(session, ips[nr - 1] - 1));
+	if (nr && brt_is_kernel_address(session->sample.ip))
+		push_caller(chains, session__locate(session, ips[0]));
+}
+
 /* The first address is the ip. One that follows a mark is where that level was left. */
 static void load_callers(struct chains *chains, struct session *session)
 {
@@ -86,6 +109,8 @@ static void load_callers(struct chains *chains, struct session *session)
 	while (ip < sample->chain_size && is_mark(sample, ip))
 		ip++;
 	chains->callers.nr = 0;
+	if (sample->user_stack && !has_user_part(sample))
+		unwind_stack_copy(chains, session);
 	for (i = sample->chain_size; i-- > ip + 1;) {
 		u64 word = perfdata_sample__chain_word(sample, i);
 
@@ -228,15 +253,22 @@ static u32 find_context(struct chains *chains, const struct binary *binary)
 
 const u32 *chains__contexts(struct chains *chains, struct session *session)
 {
+	bool is_ahead = session->sample.event->side == STACK_AHEAD;
+	size_t i;
+
 	chains->tree.folds_recursion = true;
 	while (chains->contexts.nr < session->sample.nr_entries)
 		array__push(&chains->contexts, CALL_TREE_ROOT);
 	load_steps(chains, session);
-	if (session->sample.event->side == STACK_AHEAD)
-		redo_all(chains);
-	array__for_each(step, &chains->steps) {
-		undo(chains, step, session);
+	for (i = 0; i < chains->steps.nr; i++) {
+		const struct chain_step *step =
+			&chains->steps.at[is_ahead ? chains->steps.nr - 1 - i : i];
+
+		if (!is_ahead)
+			undo(chains, step, session);
 		chains->contexts.at[step->index] = find_context(chains, step->from.binary);
+		if (is_ahead)
+			redo(chains, step);
 	}
 	return chains->contexts.at;
 }

@@ -4,7 +4,7 @@
 #define BRTYPE_TOOLS_ANALYSIS_CHAINS_H
 
 #include "tools/analysis/call_tree.h"
-#include "tools/session/session.h"
+#include "tools/analysis/stack_copy.h"
 
 /**
  * struct chains - those of all samples. A zeroed one is empty.
@@ -12,12 +12,16 @@
  * @steps: the current sample's, newest first
  * @callers: the current ones, outermost first
  * @contexts: by the index of an entry
+ * @has_stack_copies: some samples have their stack in place of the chain's user part
+ * @stack_copy: for those
  */
 struct chains {
 	struct call_tree tree;
 	ARRAY_OF(struct chain_step) steps;
 	ARRAY_OF(struct caller) callers;
 	ARRAY_OF(u32) contexts;
+	bool has_stack_copies;
+	struct stack_copy_reader stack_copy;
 };
 
 /* Take in the current sample's chain, for one of the next two. Return whether it ends too soon. */

@@ -23,7 +23,8 @@ enum {
 /* The 32-bit fields of a function's description */
 enum {
 	FUNCTION_NAME = 1,
-	FUNCTION_FILES = 5,
+	FUNCTION_FRAME_SIZES = 4,
+	FUNCTION_FILES,
 	FUNCTION_LINES,
 	FUNCTION_NR_LISTS,
 	FUNCTION_UNIT,
@@ -234,6 +235,17 @@ bool go_table__line(const struct go_table *table, u64 address, const char **file
 	*file = place.file;
 	*line = place.line;
 	return place.file[0] && place.line;
+}
+
+bool go_table__frame_size(const struct go_table *table, u64 address, s32 *size)
+{
+	struct go_function function;
+
+	if (!find_function(table, address, &function))
+		return false;
+	*size = value_at(table, field(function.description, FUNCTION_FRAME_SIZES),
+			 address - function.start);
+	return *size >= 0;
 }
 
 /* Find the inlined call that the instruction at @offset in a function is part of. */

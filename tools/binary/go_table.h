@@ -52,6 +52,9 @@ bool go_table__function(const struct go_table *table, u64 index, struct go_funct
 bool go_table__line(const struct go_table *table, u64 address, const char **file,
 		    unsigned int *line);
 
+/* How far the function at @address has moved the stack pointer since its start */
+bool go_table__frame_size(const struct go_table *table, u64 address, s32 *size);
+
 /* Add the frames of @address, innermost first. */
 void go_table__frames(const struct go_table *table, u64 address, struct source_frames *frames);
 

@@ -48,7 +48,7 @@ static const char usage[] =
 	"                              any_call, call, ind_call, any_ret, cond, ind_jmp;\n"
 	"                              k adds the kernel's branches\n"
 	"  -b, --branch-any            the same as -j any\n"
-	"  -g                          add call chains, from frame pointers\n"
+	"  -g                          add call chains\n"
 	"  -F, --freq HZ               samples for each second of CPU time\n"
 	"  -c, --count N               a sample every N nanoseconds of CPU time, or N\n"
 	"                              cycles for stacks that the hardware observes\n"

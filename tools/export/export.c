@@ -8,8 +8,6 @@
 /* A binary that has no names is worth a warning from this share of the samples on. */
 #define NOTABLE_PERCENT 5
 
-#define FRAME_POINTER_OPTIONS "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer"
-
 static bool is_of_time(const struct exporter *exporter)
 {
 	return exporter->profile.parts & PROFILE_CHAINS;
@@ -117,8 +115,11 @@ static void count_chains(struct exporter *exporter)
 		nr_short += *used * event->nr_short_chains;
 	}
 	if (nr_short > exporter->nr_chains / 2)
-		pr_warn("%.0f%% of the call chains have one caller at most; build the program and its libraries with " FRAME_POINTER_OPTIONS,
-			percent(nr_short, exporter->nr_chains));
+		pr_warn("%.0f%% of the call chains have one caller at most; %s",
+			percent(nr_short, exporter->nr_chains),
+			exporter->profile.chains.has_stack_copies ?
+				"those of --call-graph dwarf need the binaries with their unwind tables, and a 64-bit x86 or Arm program; record with --call-graph fp instead" :
+				"build the program and its libraries with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer, or record with 'brtype record -g --source ptrace', which reads unwind tables");
 	if (exporter->nr_chains == exporter->nr_samples ||
 	    !(is_of_time(exporter) ||
 	      ((exporter->profile.parts & PROFILE_CONTEXTS) && exporter->nr_chains)))

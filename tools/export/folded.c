@@ -4,6 +4,7 @@
 #include "tools/base/message.h"
 #include "tools/binary/demangle.h"
 #include "tools/export/export.h"
+#include "tools/export/frames.h"
 
 /**
  * struct folding - stacks by name, so that the places in one function fall together
@@ -31,7 +32,7 @@ static void put_place(struct place place, struct source_frames *frames, FILE *ou
 	const char *binary = binary__name(place.binary);
 	const struct symbol *symbol = place__symbol(place);
 
-	place__frames(place, frames);
+	place__frames_in_source(place, frames);
 	if (!frames->nr) {
 		fputs(binary[0] == '[' ? "" : "[", out);
 		put_field(binary, ";", out);

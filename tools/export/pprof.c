@@ -9,6 +9,7 @@
 #include "tools/base/message.h"
 #include "tools/binary/demangle.h"
 #include "tools/export/export.h"
+#include "tools/export/frames.h"
 #include "tools/export/profile.pb-c.h"
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
@@ -154,7 +155,7 @@ static u64 add_location(struct pprof *pprof, struct place place)
 	if (known->weight.hits++)
 		return location.id;
 
-	place__frames(place, &pprof->frames);
+	place__frames_in_source(place, &pprof->frames);
 	location.mapping_id = add_mapping(pprof, place);
 	location.address = place__address(place);
 	location.n_line = pprof->frames.nr;

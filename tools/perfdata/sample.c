@@ -92,28 +92,36 @@ static void parse_stack(struct perfdata_sample *sample, struct parser *parser, u
 		skip_words(parser, nr);
 }
 
-static void skip_registers(struct parser *parser, u64 mask)
+static const u8 *parse_registers(struct parser *parser, u64 mask)
 {
-	if (parser__u64(parser) != PERF_SAMPLE_REGS_ABI_NONE)
-		skip_words(parser, hweight64(mask));
+	u64 abi = parser__u64(parser);
+	const u8 *regs = parser__array(parser, abi ? hweight64(mask) : 0, sizeof(u64));
+
+	return abi == PERF_SAMPLE_REGS_ABI_64 ? regs : NULL;
 }
 
-static void skip_after_stack(const struct perfdata_event *event, struct parser *parser)
+static void parse_user_stack(struct perfdata_sample *sample, struct parser *parser)
 {
+	u64 size = parser__u64(parser), used;
+
+	sample->user_stack = parser__bytes(parser, size);
+	used = size ? parser__u64(parser) : 0;
+	sample->user_stack_size = sample->user_stack ? min(used, size) : 0;
+}
+
+static void parse_after_stack(struct perfdata_sample *sample, struct parser *parser)
+{
+	const struct perfdata_event *event = sample->event;
 	u64 type = event->sample_type;
 
 	if (type & PERF_SAMPLE_REGS_USER)
-		skip_registers(parser, event->regs_user);
-	if (type & PERF_SAMPLE_STACK_USER) {
-		u64 size = parser__u64(parser);
-
-		parser__bytes(parser, size);
-		skip_words(parser, size != 0);
-	}
+		sample->user_regs = parse_registers(parser, event->regs_user);
+	if (type & PERF_SAMPLE_STACK_USER)
+		parse_user_stack(sample, parser);
 	skip_words(parser, !!(type & PERF_SAMPLE_WEIGHT_TYPE));
 	skip_fields(parser, type, PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION);
 	if (type & PERF_SAMPLE_REGS_INTR)
-		skip_registers(parser, event->regs_intr);
+		parse_registers(parser, event->regs_intr);
 	skip_fields(parser, type,
 		    PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE |
 			    PERF_SAMPLE_CODE_PAGE_SIZE);
@@ -127,7 +135,7 @@ static bool parse_from_stack(struct perfdata_sample *sample, struct parser parse
 {
 	if (perfdata_event__has_stacks(sample->event))
 		parse_stack(sample, &parser, quirks);
-	skip_after_stack(sample->event, &parser);
+	parse_after_stack(sample, &parser);
 	sample->surplus = parser.left;
 	return !parser.overrun;
 }

@@ -22,7 +22,10 @@
  * @chain: those words, innermost first, inside the record
  * @nr_entries: the depth of the branch stack
  * @entries: the stack, newest first, inside the record
- * @big_endian: the byte order of @chain and @entries
+ * @user_regs: those of the event's mask, inside the record; NULL unless the thread is a 64-bit one
+ * @user_stack: a copy of the memory from the stack pointer on, inside the record
+ * @user_stack_size: how much of that is valid
+ * @big_endian: the byte order of all those
  * @surplus: how many bytes follow the last field
  */
 struct perfdata_sample {
@@ -38,6 +41,9 @@ struct perfdata_sample {
 	const u8 *chain;
 	u32 nr_entries;
 	const u8 *entries;
+	const u8 *user_regs;
+	const u8 *user_stack;
+	u64 user_stack_size;
 	bool big_endian;
 	size_t surplus;
 };

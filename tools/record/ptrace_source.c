@@ -95,7 +95,8 @@ struct tracer *ptrace_source__start(const struct recording_plan *plan,
 		array__for_each(id, &target->ids)
 			err = err ?: tracer__follow(&state.tracer, *id, target->are_threads);
 	}
-	state.tracer.sampler.wants_chain = plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+	if (plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		state.tracer.sampler.unwinder = unwinder__new();
 	return err ? NULL : &state.tracer;
 }
 

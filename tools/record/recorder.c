@@ -83,7 +83,7 @@ static char *name_event(const struct recorder *recorder)
 
 	return xasprintf("brtype-%s-%s%s:%s%s", plan->is_computed ? "computed" : "observed",
 			 recorder->source->name,
-			 plan->is_computed && recorder->request.call_chains ? "-end_chain" : "",
+			 plan->attr.config & BRTYPE_CONFIG_END_CHAIN ? "-end_chain" : "",
 			 plan->attr.exclude_kernel ? "" : "k", plan->attr.exclude_user ? "" : "u");
 }
 

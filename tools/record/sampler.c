@@ -4,6 +4,7 @@
 
 #include "tools/base/clock.h"
 #include "tools/base/message.h"
+#include "tools/perfdata/sample.h"
 #include "tools/record/sampler.h"
 
 void sampler__init(struct sampler *sampler, const struct trace_cpu *cpu)
@@ -48,10 +49,7 @@ void sampler__explain_refusal(int err, const char *comm)
 static void list_code(struct snapshot *snapshot, struct computed_sample *sample)
 {
 	const struct vma *vma;
-	unsigned int i;
 
-	for (i = 1; i < sample->chain.nr; i++)
-		snapshot__vma(snapshot, sample->chain.ips[i], BRT_EXEC);
 	snapshot__vma(snapshot, snapshot->regs->user->ip, BRT_EXEC);
 	if (sample->nr_entries)
 		snapshot__vma(snapshot, sample->entries[0].to, BRT_EXEC);
@@ -62,6 +60,29 @@ static void list_code(struct snapshot *snapshot, struct computed_sample *sample)
 					    *vma, xstrdup(maps__name(snapshot->maps, vma)) });
 }
 
+/* A 32-bit thread gets no callers. */
+static void add_chain(struct sampler *sampler, struct computed_sample *sample)
+{
+	u64 callers[UNWIND_MAX_CALLERS];
+	unsigned int i, nr = 0;
+
+	if (sampler->stack.insns || sampler->stack.stop != BRT_STOP_MODE)
+		nr = unwinder__run(sampler->unwinder, sampler->snapshot, callers);
+	array__push(&sample->chain, PERF_CONTEXT_USER);
+	array__push(&sample->chain, sample->ip);
+	for (i = 0; i < nr; i++)
+		array__push(&sample->chain, callers[i]);
+}
+
+/* A chain that is longer than the module's can be takes the room of the newest entries. */
+static unsigned int entries_that_fit(const struct computed_sample *sample)
+{
+	size_t surplus = max(sample->chain.nr * sizeof(u64), sizeof(struct brt_chain)) -
+			 sizeof(struct brt_chain);
+
+	return BRT_MAX_RECORDED_DEPTH - (surplus + PERFDATA_ENTRY_SIZE - 1) / PERFDATA_ENTRY_SIZE;
+}
+
 struct computed_sample *sampler__keep(struct sampler *sampler)
 {
 	const struct brt_stack *stack = &sampler->stack;
@@ -70,11 +91,13 @@ struct computed_sample *sampler__keep(struct sampler *sampler)
 
 	*sample = (struct computed_sample){
 		.time = clock__now(),
-		.ip = sampler->chain.nr ? stack->ip : sampler->snapshot->regs->user->ip,
-		.chain = sampler->chain,
-		.nr_entries = stack->nr,
+		.ip = sampler->snapshot->regs->user->ip,
 	};
-	memcpy(sample->entries, stack->entries, size);
+	if (sampler->unwinder)
+		add_chain(sampler, sample);
+	sample->nr_entries = min(stack->nr, entries_that_fit(sample));
+	memcpy(sample->entries, stack->entries + stack->nr - sample->nr_entries,
+	       sample->nr_entries * sizeof(*stack->entries));
 	list_code(sampler->snapshot, sample);
 	return sample;
 }
@@ -86,6 +109,7 @@ void computed_sample__delete(struct computed_sample *sample)
 	array__for_each(code, &sample->code)
 		free(code->path);
 	free(sample->code.at);
+	free(sample->chain.at);
 	free(sample);
 }
 

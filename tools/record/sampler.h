@@ -4,14 +4,15 @@
 #define BRTYPE_TOOLS_RECORD_SAMPLER_H
 
 #include "tools/record/code_mapping.h"
-#include "tools/record/ptrace/snapshot.h"
+#include "tools/record/unwinder.h"
 
 /**
  * struct sampler - it serves one thread of ours
  * @snapshot: the memory that the last look-ahead saw
  * @lookahead: its workspace
  * @stack: its result
- * @chain: the call chain at the end of @stack, if the user has set @wants_chain
+ * @chain: the module's call chain, at the end of @stack, if the user has set @wants_chain
+ * @unwinder: set by the user, for samples with the call chain at their tick
  */
 struct sampler {
 	struct snapshot *snapshot;
@@ -19,6 +20,7 @@ struct sampler {
 	struct brt_stack stack;
 	struct brt_chain chain;
 	bool wants_chain;
+	struct unwinder *unwinder;
 
 	size_t lookahead_size;
 	struct perf_branch_entry entries[BRT_MAX_RECORDED_DEPTH];
@@ -29,7 +31,7 @@ struct computed_sample {
 	u64 time;
 	u64 ip;
 	ARRAY_OF(struct code_mapping) code;
-	struct brt_chain chain;
+	ARRAY_OF(u64) chain;
 	unsigned int nr_entries;
 	struct perf_branch_entry entries[];
 };

@@ -14,6 +14,7 @@
  * @deepest: the depth of observed stacks
  * @user_periods: the sum of the periods of samples in user space
  * @remark: a line that the source has for the user, or NULL
+ * @has_unwound: the call chains are from unwind tables, and not only from frame pointers
  * @misses_bursts: the source cannot wait for a thread that works in short bursts
  */
 struct sink {
@@ -28,6 +29,7 @@ struct sink {
 	u64 user_periods;
 	char *remark;
 	bool misses_bursts;
+	bool has_unwound;
 	bool reader_was_slow;
 
 	/* Lost samples that the file does not count yet, and the last of them */

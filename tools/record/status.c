@@ -148,8 +148,11 @@ void status__print_warnings(const struct sink *sink, const struct coverage *cove
 				": the output was read too slowly; write to a file, or lower -F" :
 				"");
 	if (sink->short_chains > sink->samples / 2)
-		pr_warn("%.0f%% of the call chains have one caller at most; build the program and its libraries with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
-			100.0 * (double)sink->short_chains / (double)sink->samples);
+		pr_warn("%.0f%% of the call chains have one caller at most; %s",
+			100.0 * (double)sink->short_chains / (double)sink->samples,
+			sink->has_unwound ?
+				"the code has neither unwind tables nor frame pointers: build it with -fasynchronous-unwind-tables, or have its JIT compiler keep frame pointers, as with java -XX:+PreserveFramePointer" :
+				"build the program and its libraries with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer, or use --source ptrace, which needs neither");
 	if (!sink->samples && !sink->lost)
 		explain_no_samples(sink, coverage, status);
 	else if (sink->samples && !sink->entries)

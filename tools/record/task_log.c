@@ -110,7 +110,7 @@ bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
 		.pid = id.pid,
 		.tid = id.tid,
 		.chain_size = sample->chain.nr,
-		.chain = sample->chain.nr ? (const u8 *)sample->chain.ips : NULL,
+		.chain = (const u8 *)sample->chain.at,
 		.nr_entries = sample->nr_entries,
 		.entries = (const u8 *)sample->entries,
 	};
@@ -118,6 +118,7 @@ bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
 	array__for_each(code, &sample->code)
 		task_log__describe(sink, thread->process, id, code);
 	sample->code.nr = 0;
+	sink->has_unwound |= !!sample->chain.nr;
 	return sink__sample(sink, &record, plan->depth);
 }
 

@@ -105,6 +105,18 @@ expect_functions_apart() {
 	expect_match 'quarters has no debug information' stderr
 }
 
+# Each sample in leaf() has the callers that the source gives it. The reference names a stripped file.
+expect_callers() {
+	local name='[^;]*\b'
+
+	sample -g --depth 8 ./quarters 400
+	! is stripped || [[ $KTAP_TEST == go* ]] || cp reference quarters
+	export_as folded quarters
+	grep -E '\bleaf\b' folded >leaves
+	expect_match '\bheavy\b' leaves
+	expect_no_match ";${name}main${name};${name}(heavy|light)${name};${name}leaf\\b" leaves -vE
+}
+
 check_build() {
 	case $KTAP_TEST+ in
 	gcc+*) build_c gcc ;;
@@ -119,6 +131,7 @@ check_build() {
 	else
 		"$HARNESS/source_judge.py" quarters reference "$FUNCTIONS"
 	fi
+	expect_callers
 }
 
 builds=(gcc+O2 g+++lto gcc+gc gcc+dwarf4+split gcc+dwz+separate gcc+static+stripped clang+zstd+separate

@@ -35,17 +35,18 @@ make_paths() {
 		if (path ~ /^main / && path !~ /clock/) print path }' >paths
 }
 
-# Each sample's ip is its newest target.
-expect_ips_at_the_end() {
-	perf script -G -F ip,brstack | awk 'NF > 1 { split($2, entry, "/"); print ("0x" $1 == entry[2]) }' >same
-	expect_eq "ips at the newest target" 1 "$(sort -u same)"
+# Straight code leads from each sample's ip to its oldest entry.
+expect_ips_at_the_tick() {
+	perf script -G -F ip,brstack | python3 -c 'import sys
+print(*{0 <= int(words[-1].split("/")[0], 16) - int(words[0], 16) < 4096 for words in map(str.split, sys.stdin) if words[1:]})' >same
+	expect_eq "ips before the oldest entry" True "$(cat same)"
 }
 
 each_caller_has_its_own_path() {
 	build_callers
 	sample -g ./callers both 300
 	expect_no_match warning recorded
-	expect_ips_at_the_end
+	expect_ips_at_the_tick
 	make_paths
 	expect_possible paths 'left>shared'
 	make_contexts
@@ -81,13 +82,27 @@ functions_without_a_frame() {
 	expect_match '^main both right shared odd_path$' contexts
 }
 
-# llvm-profgen needs a chain as addresses, and perf 6.1 prints file offsets. llvm-profgen also drops
-# each sample that ends in a prologue or an epilogue, so the counts themselves differ.
+# llvm-profgen needs the chain at the end of the stack, and as addresses, where perf 6.1 prints file
+# offsets. It also drops each sample that ends in a prologue or an epilogue, so the counts themselves differ.
 contexts_are_llvm_profgens_own() {
 	build_callers -no-pie -Wl,-Ttext-segment=0x400000 -mllvm -enable-fs-discriminator
 	sample -g -- sh -c './callers recursion 150; ./callers both 100'
-	perf script --show-mmap-events -F ip,brstack --comms callers | python3 -c 'import re, sys
-print(re.sub(r"(?m)^\t +(\w+)$", lambda m: "\t %x" % (int(m[1], 16) | 0x400000), sys.stdin.read()))' >text
+	objdump -d --no-show-raw-insn callers >code
+	perf script --show-mmap-events -F ip,brstack --comms callers >printed
+	python3 - >text <<-'END'
+		import re
+		addresses = [int(at, 16) for at in re.findall(r'(?m)^ +(\w+):', open('code').read())]
+		following = dict(zip(addresses, addresses[1:]))
+		script = open('printed').read()
+		print(*re.findall(r'.*PERF_RECORD_MMAP.*', script), sep='\n')
+		for chain, stack in re.findall(r'((?:\t +\w+\n)+)( 0x.*)', script):
+		    callers = [int(at, 16) | 0x400000 for at in chain.split()[1:]]
+		    entries = [entry.split('/') for entry in stack.split()]
+		    if all(int(entry[0], 16) in following for entry in entries):
+		        for entry in reversed(entries):
+		            callers = [following[int(entry[0], 16)]] * ('CALL' in entry or 'IND_CALL' in entry) + callers['RET' in entry:]
+		        print('', *(f'\t {at:x}' for at in [int(entries[0][1], 16), *callers]), stack, sep='\n')
+	END
 	llvm-profgen --binary=callers --perfscript=text --skip-symbolization --output=own 2>log
 	export_as llvm callers
 	for name in own llvm; do
@@ -99,22 +114,22 @@ print(re.sub(r"(?m)^\t +(\w+)$", lambda m: "\t %x" % (int(m[1], 16) | 0x400000),
 	[ $((10 * $(wc -l <own.lines))) -ge $((9 * $(wc -l <llvm.lines))) ] || fail "$(diff own.lines llvm.lines)"
 }
 
-missing_frame_pointers_are_named() {
-	build_callers -fomit-frame-pointer
+missing_tables_are_named() {
+	build_callers -fomit-frame-pointer -fno-asynchronous-unwind-tables
+	objcopy --remove-section .debug_frame callers
 	sample -g ./callers both 100
-	expect_match 'warning: .*call chains.*-fno-omit-frame-pointer' recorded
+	expect_match 'warning: .*call chains.*unwind tables' recorded
 	make_contexts
-	expect_match 'warning: .*call chains.*-fno-omit-frame-pointer' stderr
+	expect_match 'warning: .*call chains.*unwind tables' stderr
 	expect_possible contexts
 }
 
-filters_keep_the_chain_at_the_newest_entry() {
+filters_keep_the_chain() {
 	local filter
 
 	build_callers
 	for filter in any_call,u any_ret,u cond,u any_call,any_ret,u any,u; do
 		sample -g -j $filter --depth 29 ./callers both 250
-		expect_ips_at_the_end
 		make_paths
 		expect_possible paths 'left>shared'
 	done
@@ -130,16 +145,16 @@ short_stacks_have_chains() {
 		int main(void) { while (clock() < 200000) for (int i = 0; i < 1000; i++) outer(); }
 	END
 	sample -g ./calls
-	expect_ips_at_the_end
+	expect_ips_at_the_tick
 	make_paths
-	expect_match '^main outer inner \w*getppid$' paths
+	expect_match '^main outer inner$' paths
 	expect_no_match '^main (outer )?\w*getppid|^main inner' paths
 	export_as folded
 	expect_match ';main;outer;inner [0-9]+$' folded
 
 	build_callers
 	sample -g --depth 1 ./callers both 300
-	expect_ips_at_the_end
+	expect_ips_at_the_tick
 	make_paths
 	expect_possible paths 'left>shared'
 }
@@ -246,7 +261,7 @@ endless_paths_are_cut_and_said() {
 }
 
 ktap_run each_caller_has_its_own_path no_context_is_impossible functions_without_a_frame \
-	contexts_are_llvm_profgens_own missing_frame_pointers_are_named \
-	filters_keep_the_chain_at_the_newest_entry short_stacks_have_chains flame_graphs_show_the_tick \
+	contexts_are_llvm_profgens_own missing_tables_are_named \
+	filters_keep_the_chain short_stacks_have_chains flame_graphs_show_the_tick \
 	chains_from_any_source computed_stacks_are_known_under_any_name \
 	the_page_and_the_export_have_one_tree endless_paths_are_cut_and_said

@@ -214,7 +214,8 @@ static void *serve(void *arg)
 	server->number = (unsigned long)arg;
 	stay_on_own_cpus(server->number);
 	sampler__init(&server->sampler, state.cpu);
-	server->sampler.wants_chain = state.plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+	if (state.plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		server->sampler.unwinder = unwinder__new();
 	for (channel->server_runs[server->number] = true;;) {
 		questions = channel->questions[server->number];
 		for (slot = 0; slot < CHANNEL_SLOTS; slot++) {

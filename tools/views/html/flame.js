@@ -106,6 +106,6 @@ function drawFlame(state) {
 		}),
 		area,
 		status,
-		html('p', { class: 'legend' }, 'A width is a share of the samples, with callees. Click or press Enter to zoom, use the arrow keys to move, Tab to reach a frame\'s code, and Esc to see all. Code without frame pointers hides its callers.'),
+		html('p', { class: 'legend' }, 'A width is a share of the samples, with callees. Click or press Enter to zoom, use the arrow keys to move, Tab to reach a frame\'s code, and Esc to see all.'),
 	];
 }
