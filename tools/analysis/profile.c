@@ -21,9 +21,6 @@
 #define MAX_CACHED_EDGES 50000
 #define LOOKUP_BATCH	 64
 
-/* For each event of one recording: 0, or 1 more than its index in the profile */
-DEFINE_ARRAY(event_indexes, u32);
-
 int profile__init(struct profile *profile, struct search_paths paths, unsigned int parts)
 {
 	*profile = (struct profile){ .parts = parts };
@@ -32,8 +29,7 @@ int profile__init(struct profile *profile, struct search_paths paths, unsigned i
 
 void profile__exit(struct profile *profile)
 {
-	array__for_each(event, &profile->events)
-		free(event->name);
+	string_table__exit(&profile->event_names);
 	free(profile->events.at);
 	tally__exit(&profile->edges);
 	tally__exit(&profile->ips);
@@ -99,23 +95,29 @@ struct edge profile__edge(const struct profile *profile, size_t index)
 	return index < profile->edges.items.nr ? edge_at(profile, index) : (struct edge){};
 }
 
-static int compare_edges(const void *left, const void *right)
+struct branch_counts profile__branches(const struct profile *profile)
 {
-	const struct edge *a = left, *b = right;
+	struct tally known = {}, sites = {};
+	struct branch_counts all = {};
 
-	return place__compare(a->from, b->from)	 ?:
-		       COMPARE(a->type, b->type) ?:
-						   place__compare(a->to, b->to);
-}
+	profile__for_each_edge(edge, profile) {
+		size_t index;
 
-struct edges profile__edges(const struct profile *profile)
-{
-	struct edges edges = {};
-
-	profile__for_each_edge(edge, profile)
-		array__push(&edges, edge);
-	array__sort(&edges, compare_edges);
-	return edges;
+		if (!edge__has_source(&edge))
+			continue;
+		index = tally__index(&known, edge.from, edge.to, edge.type);
+		if (index >= all.nr)
+			array__push(&all,
+				    (struct branch_count){ edge.from, edge.to, .type = edge.type });
+		weight__add(&all.at[index].weight, edge.weight);
+		weight__add(&tally__get(&sites, edge.from, edge.from, edge.type)->weight,
+			    edge.weight);
+	}
+	array__for_each(branch, &all)
+		branch->site = tally__get(&sites, branch->from, branch->from, branch->type)->weight;
+	tally__exit(&known);
+	tally__exit(&sites);
+	return all;
 }
 
 static void add_timing(struct profile *profile, size_t index, struct perfdata_entry entry)
@@ -265,32 +267,19 @@ static void add_stack(struct profile *profile, struct session *session, u64 peri
 		kept_stacks__end(&profile->kept, path.kept - kept);
 }
 
-static struct profile_event new_event(const struct perfdata_event *event)
+static u32 event_index(struct profile *profile, const struct perfdata_event *event)
 {
-	return (struct profile_event){
-		.name = xstrdup(event->name),
-		.is_clock = event->is_named_computed || strstr(event->name, "cpu-clock") ||
-			    strstr(event->name, "task-clock"),
-	};
-}
+	u32 index = string_table__add(&profile->event_names, event->name);
+	struct profile_event *known;
 
-static u32 event_index(struct profile *profile, struct event_indexes *indexes,
-		       const struct perfdata_event *event)
-{
-	size_t i = 0;
-
-	while (indexes->nr <= event->index)
-		array__push(indexes, 0);
-	if (indexes->at[event->index])
-		return indexes->at[event->index] - 1;
-
-	while (i < profile->events.nr && strcmp(profile->events.at[i].name, event->name))
-		i++;
-	if (i == profile->events.nr)
-		array__push(&profile->events, new_event(event));
-	profile->events.at[i].has_stacks |= perfdata_event__has_stacks(event);
-	indexes->at[event->index] = i + 1;
-	return i;
+	if (index == profile->events.nr)
+		array__push(&profile->events,
+			    (struct profile_event){ profile->event_names.strings.at[index] });
+	known = &profile->events.at[index];
+	known->has_stacks |= perfdata_event__has_stacks(event);
+	known->is_clock = event->is_named_computed || strstr(event->name, "cpu-clock") ||
+			  strstr(event->name, "task-clock");
+	return index;
 }
 
 static void add_tick(struct profile *profile, struct session *session, u32 event)
@@ -312,11 +301,10 @@ static void add_tick(struct profile *profile, struct session *session, u32 event
 		chains__add_tick(&profile->chains, session, tick, event);
 }
 
-static void add_sample(struct profile *profile, struct session *session,
-		       struct event_indexes *indexes)
+static void add_sample(struct profile *profile, struct session *session)
 {
 	const struct perfdata_sample *sample = &session->sample;
-	u32 index = event_index(profile, indexes, sample->event);
+	u32 index = event_index(profile, sample->event);
 	struct profile_event *event = &profile->events.at[index];
 	bool is_short = (profile->parts & (PROFILE_CHAINS | PROFILE_CONTEXTS)) &&
 			chains__load(&profile->chains, session);
@@ -341,7 +329,6 @@ static void add_sample(struct profile *profile, struct session *session,
 
 int profile__add(struct profile *profile, const char *path)
 {
-	struct event_indexes indexes = {};
 	u64 nr_before = profile->nr_samples;
 	struct session session;
 	int ret = session__open(&session, path, &profile->binaries);
@@ -352,7 +339,7 @@ int profile__add(struct profile *profile, const char *path)
 	array__for_each(event, &profile->events)
 		event->latest = (struct weight){};
 	while ((ret = session__next_sample(&session)) > 0)
-		add_sample(profile, &session, &indexes);
+		add_sample(profile, &session);
 
 	profile->has_stacks |= session.recording.events.has_stacks;
 	if (ret)
@@ -360,7 +347,6 @@ int profile__add(struct profile *profile, const char *path)
 	else if (profile->nr_samples == nr_before)
 		session__warn_of_no_samples(&session);
 	session__close(&session);
-	free(indexes.at);
 	return ret;
 }
 

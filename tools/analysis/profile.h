@@ -58,7 +58,16 @@ struct edge {
 	bool taken;
 };
 
-DEFINE_ARRAY(edges, struct edge);
+/* The edges with the same ends and type. @site is the weight of all with that source and type. */
+struct branch_count {
+	struct place from;
+	struct place to;
+	struct weight weight;
+	struct weight site;
+	u8 type;
+};
+
+DEFINE_ARRAY(branch_counts, struct branch_count);
 
 /* A slot may be empty, or the hardware may have lost the source. */
 static inline bool edge__has_source(const struct edge *edge)
@@ -93,7 +102,7 @@ enum tick_place {
  * @is_clock: its periods are nanoseconds
  */
 struct profile_event {
-	char *name;
+	const char *name;
 	struct weight samples;
 	struct weight latest;
 	u64 nr_chains;
@@ -113,8 +122,9 @@ struct profile_event {
  * @entries: all slots of those stacks, the empty ones too
  * @has_stacks: some event has branch stacks
  * @events: in the order of their first samples
+ * @event_names: theirs
  * @has_gaps: a filter has left branches out of some of them
- * @edges: for profile__edge() and profile__edges()
+ * @edges: for profile__edge() and profile__branches()
  * @ips: the ticks; an item's kind is an index into @events
  * @kept: stacks, as indexes into @edges
  * @timings: by index into @edges; those past the end have none
@@ -130,6 +140,7 @@ struct profile {
 	bool has_stacks;
 	bool has_gaps;
 	ARRAY_OF(struct profile_event) events;
+	struct string_table event_names;
 	struct tally edges;
 	struct tally ips;
 	struct kept_stacks kept;
@@ -164,7 +175,7 @@ struct edge profile__edge(const struct profile *profile, size_t index);
 	     item = profile__edge(profile, item.index + 1))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* All edges, in the order of source, type and target. The caller frees the array. */
-struct edges profile__edges(const struct profile *profile);
+/* All that have a source, for the caller to free */
+struct branch_counts profile__branches(const struct profile *profile);
 
 #endif /* BRTYPE_TOOLS_ANALYSIS_PROFILE_H */

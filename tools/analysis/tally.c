@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/analysis/tally.h"
 
-static u64 hash_of(const void *items, size_t index)
-{
-	return tally__hash(((const struct tally_item *)items)[index].key);
-}
+#define FIRST_BITS     10U
+#define SLOTS_PER_ITEM 4 /* at the least */
 
 struct tally_item *tally__insert(struct tally *tally, struct tally_key key)
 {
+	size_t index = tally->items.nr, slot;
+
 	array__push(&tally->items, (struct tally_item){ .key = key });
-	slots__add(&tally->slots, tally->items.at, tally->items.nr, hash_of);
+	if (tally->items.nr > BIT(tally->bits) / SLOTS_PER_ITEM) {
+		free(tally->slots);
+		tally->bits = max(tally->bits + 1, FIRST_BITS);
+		tally->slots = xcalloc(BIT(tally->bits), sizeof(*tally->slots));
+		index = 0;
+	}
+	for (; index < tally->items.nr; index++) {
+		slot = tally__first_slot(tally, tally->items.at[index].key);
+		while (tally->slots[slot])
+			slot = tally__next_slot(tally, slot);
+		tally->slots[slot] = index + 1;
+	}
 	return &tally->items.at[tally->items.nr - 1];
 }
 
@@ -25,10 +36,22 @@ void tally__sort(struct tally *tally)
 	array__sort(&tally->items, compare_keys);
 }
 
+static int compare_hits(const void *left, const void *right)
+{
+	const struct tally_item *a = left, *b = right;
+
+	return COMPARE(b->weight.hits, a->weight.hits) ?: compare_keys(left, right);
+}
+
+void tally__sort_by_hits(struct tally *tally)
+{
+	array__sort(&tally->items, compare_hits);
+}
+
 void tally__exit(struct tally *tally)
 {
 	free(tally->items.at);
-	slots__exit(&tally->slots);
+	free(tally->slots);
 	*tally = (struct tally){};
 }
 

@@ -7,7 +7,6 @@
 #define BRTYPE_TOOLS_ANALYSIS_TALLY_H
 
 #include "tools/analysis/weight.h"
-#include "tools/base/slots.h"
 #include "tools/session/binary.h"
 
 #define TALLY_INDEX_BITS 24 /* for each binary; more than a recording can have mappings */
@@ -30,22 +29,32 @@ struct tally_item {
 	u32 note;
 };
 
-/* A zeroed one is empty. */
+/* A zeroed one is empty. Each of the 2^@bits @slots holds 0, or 1 more than an index into @items. */
 struct tally {
 	ARRAY_OF(struct tally_item) items;
-	struct slots slots;
+	u32 *slots;
+	unsigned int bits;
 };
 
 /* @key must be new. */
 struct tally_item *tally__insert(struct tally *tally, struct tally_key key);
 
-/* Order the items by tag, source and target. No lookup may follow. */
+/* Order the items by tag, source and target; or with the most hits first. No lookup may follow. */
 void tally__sort(struct tally *tally);
+void tally__sort_by_hits(struct tally *tally);
 void tally__exit(struct tally *tally);
 
-static inline u64 tally__hash(struct tally_key key)
+static __always_inline size_t tally__first_slot(const struct tally *tally, struct tally_key key)
 {
-	return slots__hash(key.from, key.to, key.tag, key.variant);
+	u64 hash = key.from * 0x9e3779b97f4a7c15 + key.to * 0xc2b2ae3d27d4eb4f +
+		   key.tag * 0x165667b19e3779f9 + key.variant * 0xd6e8feb86659fd93;
+
+	return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> (64 - tally->bits);
+}
+
+static __always_inline size_t tally__next_slot(const struct tally *tally, size_t slot)
+{
+	return (slot + 1) & (BIT(tally->bits) - 1);
 }
 
 static inline struct tally_key tally__key(struct place from, struct place to, u16 kind)
@@ -59,14 +68,13 @@ static inline struct tally_key tally__key(struct place from, struct place to, u1
 static __always_inline struct tally_item *tally__find(const struct tally *tally,
 						      struct tally_key key)
 {
-	const struct slots *slots = &tally->slots;
 	size_t slot;
 
-	if (unlikely(!slots->at))
+	if (unlikely(!tally->slots))
 		return NULL;
-	for (slot = slots__first(slots, tally__hash(key)); slots->at[slot];
-	     slot = slots__next(slots, slot)) {
-		struct tally_item *item = &tally->items.at[slots->at[slot] - 1];
+	for (slot = tally__first_slot(tally, key); tally->slots[slot];
+	     slot = tally__next_slot(tally, slot)) {
+		struct tally_item *item = &tally->items.at[tally->slots[slot] - 1];
 
 		if (item->key.from == key.from && item->key.to == key.to &&
 		    item->key.tag == key.tag && item->key.variant == key.variant)
@@ -87,12 +95,26 @@ static inline struct tally_item *tally__get(struct tally *tally, struct place fr
 	return tally__get_key(tally, tally__key(from, to, kind));
 }
 
+/* The same, as an index into the items */
+static inline u32 tally__index(struct tally *tally, struct place from, struct place to, u16 kind)
+{
+	const struct tally_item *item = tally__get(tally, from, to, kind);
+
+	return item - tally->items.at;
+}
+
+static inline void tally__add_binary(struct tally *tally, struct binary *binary, u64 hits)
+{
+	tally__get(tally, (struct place){ binary }, (struct place){ binary }, 0)->weight.hits +=
+		hits;
+}
+
 /* Start to load the first slot of a key, and return its number. The tally must have an item. */
 static inline size_t tally__prefetch_slot(const struct tally *tally, struct tally_key key)
 {
-	size_t slot = slots__first(&tally->slots, tally__hash(key));
+	size_t slot = tally__first_slot(tally, key);
 
-	__builtin_prefetch(&tally->slots.at[slot]);
+	__builtin_prefetch(&tally->slots[slot]);
 	return slot;
 }
 
@@ -100,7 +122,7 @@ static inline size_t tally__prefetch_slot(const struct tally *tally, struct tall
 static inline void tally__prefetch_item(const struct tally *tally, size_t slot)
 {
 	const struct tally_item *item =
-		&tally->items.at[tally->slots.at[slot] - (tally->slots.at[slot] != 0)];
+		&tally->items.at[tally->slots[slot] - (tally->slots[slot] != 0)];
 
 	__builtin_prefetch(item);
 	__builtin_prefetch(&item->note);

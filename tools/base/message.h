@@ -8,10 +8,12 @@
 
 #include "lib/base.h"
 
+__printf(2, 3) void print_message(const char *level, const char *format, ...);
+
 /* Say what went wrong and what to do about it. */
-__printf(1, 2) void pr_err(const char *format, ...);
-__printf(1, 2) void pr_warn(const char *format, ...);
-__printf(1, 2) void pr_info(const char *format, ...);
+#define pr_err(...)  print_message("error: ", __VA_ARGS__)
+#define pr_warn(...) print_message("warning: ", __VA_ARGS__)
+#define pr_info(...) print_message("", __VA_ARGS__)
 
 /* Return false, with an error, if any of standard output was lost. */
 bool flush_stdout(void);

@@ -73,11 +73,11 @@ static bool show_functions(const struct request *request, struct catalog *catalo
 	if (chosen)
 		return show_function(request, catalog, *chosen, json);
 	array__for_each(function, &catalog->functions) {
-		if (!function__has_listing(function) || !function->samples.hits || nr == top)
+		if (!function__has_listing(*function) || !(*function)->samples.hits || nr == top)
 			continue;
 		if (nr++ && !json)
 			putchar('\n');
-		if (!show_function(request, catalog, *function, json))
+		if (!show_function(request, catalog, **function, json))
 			return false;
 	}
 	return true;
@@ -108,7 +108,7 @@ static bool has_hot_function(const struct catalog *catalog)
 {
 	catalog__warn_of_obstacles(catalog);
 	array__for_each(function, &catalog->functions)
-		if (function__has_listing(function) && function->samples.hits)
+		if (function__has_listing(*function) && (*function)->samples.hits)
 			return true;
 	pr_err("no sample is in a function that can be annotated%s",
 	       catalog->selection ? "; check the names given to --dsos against 'brtype report'" :
@@ -125,7 +125,7 @@ static bool annotate(const struct request *request, struct catalog *catalog)
 					common_options__for_views(common, TERMINAL_ROWS),
 					request->with_source };
 
-	catalog__sort(catalog, common->percent_type);
+	function_list__sort(&catalog->functions, common->percent_type);
 	if (request->symbol ? !catalog__find(catalog, request->symbol, &function) :
 			      !has_hot_function(catalog))
 		return false;

@@ -31,17 +31,15 @@ struct brt_entry branch__decode(const struct branch *branch)
 
 bool branch__is_indirect(struct place from, unsigned int type)
 {
-	const struct extent *code = place__code(from);
 	struct brt_insn insn;
 
 	if (type == PERF_BR_IND || type == PERF_BR_IND_CALL)
 		return true;
 	/* powerpc and s390 have conditional ones too, which only the code tells from the direct. */
-	if ((type != PERF_BR_COND && type != PERF_BR_COND_CALL) || !code ||
+	if ((type != PERF_BR_COND && type != PERF_BR_COND_CALL) || !place__code(from) ||
 	    from.binary->image->cpu->family == CPU_X86)
 		return false;
-	return !image__classify(from.binary->image, code, from.offset, 0, &insn) && insn.branch &&
-	       !insn.direct;
+	return place__classify(from, &insn) && insn.branch && !insn.direct;
 }
 
 const char *branch_type__name(unsigned int type)

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/session/range.h"
 
-/* A stack of user branches has no entry for a trip into the kernel, which comes back. */
-static bool can_pass(const struct brt_insn *insn, u64 ip)
-{
-	return !insn->branch || insn->conditional || insn->type == PERF_BR_SYSCALL ||
-	       insn->type == PERF_BR_UNKNOWN || (insn->direct && insn->target == ip + insn->len);
-}
-
 static enum range_verdict decode(struct place first, struct place last)
 {
 	const struct extent *code = place__code(first);
@@ -27,7 +20,7 @@ static enum range_verdict decode(struct place first, struct place last)
 
 		if (image__classify(first.binary->image, code, offset, ip, &insn))
 			return RANGE_OFF_BOUNDARY;
-		if (!can_pass(&insn, ip) && !first.binary->text.may_differ)
+		if (!range__can_pass(&insn, ip) && !first.binary->text.may_differ)
 			return RANGE_PASSES_BRANCH;
 	}
 	if (offset != last.offset || offset % first.binary->image->cpu->alignment)

@@ -17,6 +17,13 @@ enum range_verdict {
 	RANGE_PASSES_BRANCH,
 };
 
+/* A stack of user branches has no entry for a trip into the kernel, which comes back. */
+static inline bool range__can_pass(const struct brt_insn *insn, u64 ip)
+{
+	return !insn->branch || insn->conditional || insn->type == PERF_BR_SYSCALL ||
+	       insn->type == PERF_BR_UNKNOWN || (insn->direct && insn->target == ip + insn->len);
+}
+
 /* @last is the start of the run's last instruction. */
 enum range_verdict range__judge(struct place first, struct place last);
 

@@ -44,8 +44,8 @@ static const char *pattern_of(const struct outcomes *outcomes)
 	return outcomes->misses < FEW_MISSES ? "biased" : irregular;
 }
 
-static void add_branch(struct table *table, const struct flow *flow,
-		       const struct outcomes *outcomes, u64 all_runs)
+static struct row *add_branch(struct table *table, const struct flow *flow,
+			      const struct outcomes *outcomes, u64 all_runs)
 {
 	const struct block *block = &flow->blocks.at[outcomes->block];
 	struct cell cells[ARRAY_SIZE(columns)] = {
@@ -59,8 +59,8 @@ static void add_branch(struct table *table, const struct flow *flow,
 		cell__text(pattern_of(outcomes)),
 	};
 
-	table__add_site(table, cells, estimate__is_thin(outcomes->taken), block->function,
-			block__branch(block), block__branch(block));
+	return table__add_site(table, cells, estimate__is_thin(outcomes->taken), block->function,
+			       block__branch(block), block__branch(block));
 }
 
 static int compare_runs(const void *left, const void *right, void *flow)
@@ -83,13 +83,6 @@ static double nr_misses(const struct flow *flow, const struct outcomes *outcomes
 	return pattern_of(outcomes) == irregular ?
 		       outcomes->misses * (double)flow->blocks.at[outcomes->block].runs :
 		       0;
-}
-
-static int compare_misses(const void *left, const void *right, void *flow)
-{
-	const struct outcomes *a = left, *b = right;
-
-	return COMPARE(nr_misses(flow, b), nr_misses(flow, a)) ?: COMPARE(a->block, b->block);
 }
 
 /* The hottest that pass the filters. Return how many pass. */
@@ -134,10 +127,11 @@ struct tables view_bias(struct flow *flow, const struct report_options *options)
 	table__explain(&hottest, flow, options, "The stacks show no conditional branch.");
 	array__push(&tables, hottest);
 
-	array__sort_with(&branches, compare_misses, flow);
 	array__for_each(outcomes, &branches)
-		if (nr_misses(flow, outcomes) > 0 && worst.total++ < options->top)
-			add_branch(&worst, flow, outcomes, all_runs);
+		if (nr_misses(flow, outcomes) > 0)
+			add_branch(&worst, flow, outcomes, all_runs)->interest =
+				nr_misses(flow, outcomes);
+	table__rank(&worst, options->top);
 	array__push(&tables, worst);
 	free(branches.at);
 	return tables;

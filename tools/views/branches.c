@@ -30,17 +30,6 @@ static const struct column untyped_columns[] = {
 	{ "reason", "Reason" },
 };
 
-/* @site is the weight of all the targets of an indirect branch. */
-struct hot_branch {
-	struct place from;
-	struct place to;
-	struct weight weight;
-	struct weight site;
-	u8 type;
-};
-
-DEFINE_ARRAY(hot_branches, struct hot_branch);
-
 /* @functions has the weight of all entries from each, selected or not. */
 struct ranking {
 	const struct report *report;
@@ -73,7 +62,7 @@ static struct cell share(struct weight part, struct weight whole, struct percent
 
 /* A @site stands for all the targets of an indirect branch, of which @branch is the hottest. */
 static void add_branch(struct table *table, struct ranking *ranking,
-		       const struct hot_branch *branch, bool site)
+		       const struct branch_count *branch, bool site)
 {
 	struct percent_type type = ranking->options->percent_type;
 	struct weight weight = site ? branch->site : branch->weight;
@@ -95,7 +84,7 @@ static void add_branch(struct table *table, struct ranking *ranking,
 	table__add_row(table, cells, false);
 }
 
-static void add_target(struct table *table, const struct hot_branch *branch,
+static void add_target(struct table *table, const struct branch_count *branch,
 		       struct percent_type type)
 {
 	struct cell cells[ARRAY_SIZE(branch_columns)] = {
@@ -109,13 +98,12 @@ static void add_target(struct table *table, const struct hot_branch *branch,
 		cell__text(NULL),
 	};
 
-	table__add_row(table, cells, false);
-	table->rows.at[table->rows.nr - 1].detail = true;
+	table__add_row(table, cells, false)->detail = true;
 }
 
 static int compare_heat(const void *left, const void *right, void *type)
 {
-	const struct hot_branch *a = left, *b = right;
+	const struct branch_count *a = left, *b = right;
 
 	return weight__compare(b->weight, a->weight, *(struct percent_type *)type) ?:
 		       place__compare(a->from, b->from)				   ?:
@@ -123,7 +111,7 @@ static int compare_heat(const void *left, const void *right, void *type)
 		       COMPARE(a->type, b->type);
 }
 
-static int compare_sites(const struct hot_branch *a, const struct hot_branch *b,
+static int compare_sites(const struct branch_count *a, const struct branch_count *b,
 			 struct percent_type type)
 {
 	return weight__compare(b->site, a->site, type)	?:
@@ -137,43 +125,33 @@ static int compare_targets(const void *left, const void *right, void *type)
 		       compare_heat(left, right, type);
 }
 
-static struct table indirect_table(struct ranking *ranking, const struct hot_branches *all)
+static struct table indirect_table(struct ranking *ranking, const struct branch_counts *all)
 {
 	struct table table = TABLE("indirect", "Indirect calls and jumps", branch_columns);
 	struct percent_type type = ranking->options->percent_type;
 	size_t nr_shown = 0, top = ranking->options->top;
-	struct hot_branches targets = {};
-	struct tally sites = {};
+	struct branch_counts targets = {};
 
-	array__for_each(branch, all) {
-		if (!branch__is_indirect(branch->from, branch->type))
-			continue;
-		weight__add(&tally__get(&sites, branch->from, branch->from, branch->type)->weight,
-			    branch->weight);
-		array__push(&targets, *branch);
-	}
-	array__for_each(target, &targets)
-		target->site = tally__get(&sites, target->from, target->from, target->type)->weight;
+	array__for_each(branch, all)
+		if (branch__is_indirect(branch->from, branch->type))
+			array__push(&targets, *branch);
 	array__sort_with(&targets, compare_targets, &type);
 	array__for_each(target, &targets) {
 		if (target == targets.at || compare_sites(target - 1, target, type)) {
-			if (table.total++ == top)
-				break;
-			add_branch(&table, ranking, target, true);
+			if (table.total++ < top)
+				add_branch(&table, ranking, target, true);
 			nr_shown = 0;
 		}
-		if (nr_shown++ < top || ranking->options->all_details)
+		if (table.total <= top && (nr_shown++ < top || ranking->options->all_details))
 			add_target(&table, target, type);
 	}
-	table.total = sites.items.nr;
 	table.unit = percent_type__title(type);
 	table.details = "targets";
-	tally__exit(&sites);
 	free(targets.at);
 	return table;
 }
 
-static struct table hottest_table(struct ranking *ranking, struct hot_branches *all)
+static struct table hottest_table(struct ranking *ranking, struct branch_counts *all)
 {
 	struct table table = TABLE("branches", "Hottest branches", branch_columns);
 	struct percent_type type = ranking->options->percent_type;
@@ -191,13 +169,6 @@ static struct table hottest_table(struct ranking *ranking, struct hot_branches *
 	return table;
 }
 
-static int compare_types(const void *left, const void *right)
-{
-	const struct row *a = left, *b = right;
-
-	return COMPARE(b->cells[1].value, a->cells[1].value);
-}
-
 static struct table types_table(const struct report *report)
 {
 	struct table table = TABLE(NULL, "Branch types", type_columns);
@@ -210,17 +181,11 @@ static struct table types_table(const struct report *report)
 							cell__count(report->types[type]),
 							cell__number(share_of(report->types[type],
 									      report->selected)) },
-				       false);
-	array__sort(&table.rows, compare_types);
+				       false)
+				->interest = (double)report->types[type];
+	table__rank(&table, NR_BRANCH_TYPES);
 	table.has_bars = true;
 	return table;
-}
-
-static int compare_untyped(const void *left, const void *right)
-{
-	const struct tally_item *a = left, *b = right;
-
-	return COMPARE(b->weight.hits, a->weight.hits) ?: COMPARE(a->key.tag, b->key.tag);
 }
 
 static struct table untyped_table(const struct report *report, bool all_details)
@@ -229,7 +194,6 @@ static struct table untyped_table(const struct report *report, bool all_details)
 		TABLE("untyped", "UNKNOWN entries, whose type is neither saved nor computed",
 		      untyped_columns);
 
-	array__sort(&report->untyped.items, compare_untyped);
 	array__for_each(item, &report->untyped.items) {
 		const struct binary *binary =
 			tally_item__from(item, &report->profile->binaries).binary;
@@ -253,19 +217,18 @@ static struct table untyped_table(const struct report *report, bool all_details)
 
 struct tables report__tables(const struct report *report, const struct report_options *options)
 {
-	const struct binaries *binaries = &report->profile->binaries;
+	struct branch_counts all = profile__branches(report->profile);
 	struct ranking ranking = { report, options };
-	struct hot_branches all = {};
 	struct tables tables = {};
+	size_t nr = 0;
 
-	profile__for_each_edge(edge, report->profile)
-		if (edge__has_source(&edge) &&
-		    binary__is_selected(edge.from.binary, options->binaries))
-			weight__add(function_weight(&ranking, edge.from), edge.weight);
-	array__for_each(item, &report->branches.items)
-		array__push(&all, (struct hot_branch){ tally_item__from(item, binaries),
-						       tally_item__to(item, binaries), item->weight,
-						       .type = tally_item__kind(item) });
+	array__for_each(branch, &all) {
+		if (binary__is_selected(branch->from.binary, options->binaries))
+			weight__add(function_weight(&ranking, branch->from), branch->weight);
+		if (report_options__select(options, branch->from, branch->type))
+			all.at[nr++] = *branch;
+	}
+	all.nr = nr;
 	array__push(&tables, types_table(report));
 	array__push(&tables, untyped_table(report, options->all_details));
 	array__push(&tables, hottest_table(&ranking, &all));

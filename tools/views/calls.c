@@ -54,10 +54,10 @@ struct grouping {
 static struct group *grouping__add(struct grouping *grouping, struct flow *flow,
 				   const struct step *step, struct place from, struct place to)
 {
-	u32 index = tally__get(&grouping->index, from, to, 0) - grouping->index.items.at;
+	u32 index = tally__index(&grouping->index, from, to, 0);
 	struct group *group;
 
-	if (index == grouping->groups.nr)
+	if (index >= grouping->groups.nr)
 		array__push(&grouping->groups,
 			    (struct group){ step, .caller = flow__source_function(flow, step) });
 	group = &grouping->groups.at[index];

@@ -7,39 +7,25 @@
 #define SHALLOW_DEPTH 100
 #define MAX_BINARIES  3
 
-/* By binary, the entries whose source has no code to read */
-struct unread {
-	const struct binary *binary;
-	u64 entries;
-};
-
-static int compare_unread(const void *left, const void *right)
-{
-	return COMPARE(((const struct unread *)right)->entries,
-		       ((const struct unread *)left)->entries);
-}
-
 static void add_unread(struct texts *caveats, const struct flow *flow)
 {
 	const struct profile *profile = flow->profile;
-	size_t i, nr = profile->binaries.all.nr;
-	struct unread *unread = xcalloc(nr, sizeof(*unread));
+	struct tally unread = {};
 	u64 untyped = 0;
+	size_t i;
 
 	array__for_each(step, &flow->steps) {
-		struct unread *sum = &unread[step->from.binary->index];
-
-		if (!step->from.offset)
-			continue;
-		if (step->type == PERF_BR_UNKNOWN)
+		if (step->from.offset && step->type == PERF_BR_UNKNOWN)
 			untyped += step->count;
-		if (!place__code(step->from))
-			*sum = (struct unread){ step->from.binary, sum->entries + step->count };
+		if (step->from.offset && !place__code(step->from))
+			tally__add_binary(&unread, step->from.binary, step->count);
 	}
-	qsort(unread, nr, sizeof(*unread), compare_unread);
-	for (i = 0; i < nr && i < MAX_BINARIES; i++) {
-		double share = percent(unread[i].entries, profile->entries.hits);
-		char *reason = share >= MIN_PERCENT ? binary__explain(unread[i].binary) : NULL;
+	tally__sort_by_hits(&unread);
+	for (i = 0; i < unread.items.nr && i < MAX_BINARIES; i++) {
+		const struct binary *binary =
+			tally_item__from(&unread.items.at[i], &profile->binaries).binary;
+		double share = percent(unread.items.at[i].weight.hits, profile->entries.hits);
+		char *reason = share >= MIN_PERCENT ? binary__explain(binary) : NULL;
 
 		if (reason)
 			array__push(
@@ -55,7 +41,7 @@ static void add_unread(struct texts *caveats, const struct flow *flow)
 			xasprintf(
 				"%.0f%% of the entries have no type. Of those, only a branch that was seen both taken and passed counts as conditional, so calls are missed, and so are loops that go through any other",
 				percent(untyped, profile->entries.hits)));
-	free(unread);
+	tally__exit(&unread);
 }
 
 struct texts flow__caveats(const struct flow *flow)

@@ -19,13 +19,6 @@ static const struct column columns[] = {
 	FUNCTION_COLUMNS,
 };
 
-static int compare_heat(const void *left, const void *right, void *type)
-{
-	const struct function *a = *(void *const *)left, *b = *(void *const *)right;
-
-	return function__compare_heat(a, b, *(struct percent_type *)type);
-}
-
 static void add_function(struct table *table, const struct flow *flow,
 			 const struct function *function, struct percent_type type)
 {
@@ -48,19 +41,12 @@ static void add_function(struct table *table, const struct flow *flow,
 struct tables view_functions(struct flow *flow, const struct report_options *options)
 {
 	struct table table = TABLE("functions", "Functions", columns);
-	struct percent_type type = options->percent_type;
-	ARRAY_OF(const struct function *) hot = {};
+	struct function_list hot = flow__hot_functions(flow, options);
 	struct tables tables = {};
 
-	array__for_each(function, &flow->functions.all)
-		if (((*function)->samples.hits || (*function)->instructions) &&
-		    function__passes(*function, options))
-			array__push(&hot, *function);
-	array__sort_with(&hot, compare_heat, &type);
-	table.total = hot.nr;
-	hot.nr = min(hot.nr, options->top);
 	array__for_each(function, &hot)
-		add_function(&table, flow, *function, type);
+		if (table.total++ < options->top)
+			add_function(&table, flow, *function, options->percent_type);
 	table__explain(&table, flow, options, "The recording has no samples.");
 	array__push(&tables, table);
 	free(hot.at);

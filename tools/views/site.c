@@ -14,14 +14,14 @@ static struct cell *put_binary_and_address(struct cell *cell, struct place place
 	return cell;
 }
 
-void table__add_function(struct table *table, struct cell *cells, bool thin,
-			 const struct function *function)
+struct row *table__add_function(struct table *table, struct cell *cells, bool thin,
+				const struct function *function)
 {
 	struct cell *cell = cells + table->nr_columns - NR_FUNCTION_COLUMNS;
 
 	*cell++ = (struct cell){ NAN, xstrdup(function__name(function)), function->place };
 	put_binary_and_address(cell, function->place, function->symbol);
-	table__add_row(table, cells, thin);
+	return table__add_row(table, cells, thin);
 }
 
 struct cell cell__place(const struct function *function, struct place place)
@@ -29,8 +29,9 @@ struct cell cell__place(const struct function *function, struct place place)
 	return (struct cell){ NAN, function__describe(function, place), place };
 }
 
-void table__add_site(struct table *table, struct cell *cells, bool thin,
-		     const struct function *function, struct place place, struct place source)
+struct row *table__add_site(struct table *table, struct cell *cells, bool thin,
+			    const struct function *function, struct place place,
+			    struct place source)
 {
 	struct cell *cell = cells + table->nr_columns - NR_SITE_COLUMNS;
 	const char *file = NULL;
@@ -44,13 +45,26 @@ void table__add_site(struct table *table, struct cell *cells, bool thin,
 	*cell++ = cell__text(file);
 	*cell++ = cell__number(file ? (double)line : NAN);
 	*cell = (struct cell){ NAN, file ? xasprintf("%s:%d", basename(file), line) : NULL };
-	table__add_row(table, cells, thin);
+	return table__add_row(table, cells, thin);
 }
 
 bool function__passes(const struct function *function, const struct report_options *options)
 {
 	return binary__is_selected(function->place.binary, options->binaries) &&
 	       function__is_selected(function->place.binary, function->symbol, options->symbols);
+}
+
+struct function_list flow__hot_functions(const struct flow *flow,
+					 const struct report_options *options)
+{
+	struct function_list hot = {};
+
+	array__for_each(function, &flow->functions.all)
+		if (((*function)->samples.hits || (*function)->instructions) &&
+		    function__passes(*function, options))
+			array__push(&hot, *function);
+	function_list__sort(&hot, options->percent_type);
+	return hot;
 }
 
 void table__explain(struct table *table, const struct flow *flow,

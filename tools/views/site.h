@@ -21,12 +21,13 @@
 /* clang-format on */
 
 /* Add a row whose last cells, for FUNCTION_COLUMNS, are yet to be filled. */
-void table__add_function(struct table *table, struct cell *cells, bool thin,
-			 const struct function *function);
+struct row *table__add_function(struct table *table, struct cell *cells, bool thin,
+				const struct function *function);
 
 /* The same for SITE_COLUMNS. The source line is that of @source. */
-void table__add_site(struct table *table, struct cell *cells, bool thin,
-		     const struct function *function, struct place place, struct place source);
+struct row *table__add_site(struct table *table, struct cell *cells, bool thin,
+			    const struct function *function, struct place place,
+			    struct place source);
 
 static inline struct cell cell__margin(struct estimate estimate)
 {
@@ -38,6 +39,10 @@ struct cell cell__place(const struct function *function, struct place place);
 
 /* Whether it passes --dsos and --symbols */
 bool function__passes(const struct function *function, const struct report_options *options);
+
+/* Those that ran and pass, the hottest first, for the caller to free */
+struct function_list flow__hot_functions(const struct flow *flow,
+					 const struct report_options *options);
 
 /* Say why a table has no rows: the recording's or the filters' reason, or else @otherwise. */
 void table__explain(struct table *table, const struct flow *flow,

@@ -3,23 +3,43 @@
 
 const char thin_meaning[] = "rests on too few samples to be trusted";
 
-void table__add_row(struct table *table, const struct cell *cells, bool thin)
+struct row *table__add_row(struct table *table, const struct cell *cells, bool thin)
 {
 	size_t size = table->nr_columns * sizeof(*cells);
 
 	array__push(&table->rows, (struct row){ memcpy(xcalloc(size, 1), cells, size), thin });
+	return &table->rows.at[table->rows.nr - 1];
+}
+
+static void keep_rows(struct table *table, size_t nr)
+{
+	size_t i;
+
+	while (table->rows.nr > nr) {
+		struct cell *cells = table->rows.at[--table->rows.nr].cells;
+
+		for (i = 0; i < table->nr_columns; i++)
+			free(cells[i].text);
+		free(cells);
+	}
+}
+
+static int compare_interest(const void *left, const void *right)
+{
+	return COMPARE(((const struct row *)right)->interest, ((const struct row *)left)->interest);
+}
+
+void table__rank(struct table *table, size_t top)
+{
+	array__sort(&table->rows, compare_interest);
+	table->total = table->rows.nr;
+	keep_rows(table, top);
 }
 
 void tables__exit(struct tables *tables)
 {
-	size_t i;
-
 	array__for_each(table, tables) {
-		array__for_each(row, &table->rows) {
-			for (i = 0; i < table->nr_columns; i++)
-				free(row->cells[i].text);
-			free(row->cells);
-		}
+		keep_rows(table, 0);
 		free(table->rows.at);
 		free(table->if_empty);
 	}

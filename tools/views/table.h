@@ -43,11 +43,15 @@ struct cell {
 	struct place place;
 };
 
-/* A @thin row rests on too few samples. A @detail belongs to the latest row that is none. */
+/*
+ * A @thin row rests on too few samples. A @detail belongs to the latest row that is none.
+ * @interest is for table__rank().
+ */
 struct row {
 	struct cell *cells;
 	bool thin;
 	bool detail;
+	double interest;
 };
 
 /**
@@ -104,8 +108,12 @@ static inline bool cell_format__is_text(enum cell_format format)
 	return format == CELL_TEXT || format == CELL_PLACE;
 }
 
-/* Takes over the cells' text. */
-void table__add_row(struct table *table, const struct cell *cells, bool thin);
+/* Takes over the cells' text. The row lasts until the next is added. */
+struct row *table__add_row(struct table *table, const struct cell *cells, bool thin);
+
+/* Order the rows by interest, and keep the @top ones. */
+void table__rank(struct table *table, size_t top);
+
 void tables__exit(struct tables *tables);
 void texts__exit(struct texts *texts);
 

@@ -33,7 +33,6 @@ static u32 max_size(const struct block *block)
 	return function->symbol ? min(left, (u64)RANGE_MAX_DECODED) : RANGE_MAX_DECODED;
 }
 
-/* The rules for what a range can pass are those of range__judge(). */
 static void measure_in_code(struct block *block, const struct extent *code, struct cursor *landings)
 {
 	const struct image *image = block->start.binary->image;
@@ -58,9 +57,7 @@ static void measure_in_code(struct block *block, const struct extent *code, stru
 	block->has_branch = insn.branch;
 	block->type = insn.type;
 	block->conditional = insn.conditional;
-	block->passable = !insn.branch || insn.conditional || insn.type == PERF_BR_SYSCALL ||
-			  insn.type == PERF_BR_UNKNOWN ||
-			  (insn.direct && insn.target == ip + insn.len);
+	block->passable = range__can_pass(&insn, ip);
 }
 
 /* Without code, only the branches that were seen taken are known. */

@@ -18,15 +18,10 @@ static struct offsets direct_targets(const struct blocks *blocks, const struct e
 	struct offsets targets = {};
 	struct brt_insn insn;
 
-	array__for_each(block, blocks) {
-		struct place branch = block__branch(block);
-
+	array__for_each(block, blocks)
 		if (block->runs && block->has_branch &&
-		    !image__classify(branch.binary->image, code, branch.offset,
-				     extent__address(code, branch.offset), &insn) &&
-		    insn.direct)
+		    place__classify(block__branch(block), &insn) && insn.direct)
 			array__push(&targets, extent__offset(code, insn.target));
-	}
 	array__sort(&targets, compare_offsets);
 	return targets;
 }
@@ -35,15 +30,13 @@ static struct offsets direct_targets(const struct blocks *blocks, const struct e
 static bool is_padding(const struct block *before, u64 end, const struct offsets *targets)
 {
 	struct place at = block__end(before);
-	const struct extent *code = place__code(at);
 	size_t i = array__partition(target, targets, *target < at.offset);
 	struct brt_insn insn;
 
-	if (before->passable || branch_type__is_call(before->type) || !code ||
+	if (before->passable || branch_type__is_call(before->type) || !place__code(at) ||
 	    end - at.offset >= MAX_PADDING || (i < targets->nr && targets->at[i] < end))
 		return false;
-	for (; at.offset < end && !image__classify(at.binary->image, code, at.offset, 0, &insn);
-	     at.offset += insn.len)
+	for (; at.offset < end && place__classify(at, &insn); at.offset += insn.len)
 		if (insn.type != PERF_BR_UNKNOWN)
 			return false;
 	return true;

@@ -22,9 +22,9 @@ struct mark_set {
 
 static u32 mark_set__add(struct mark_set *set, struct place place)
 {
-	u32 index = tally__get(&set->index, place, place, 0) - set->index.items.at;
+	u32 index = tally__index(&set->index, place, place, 0);
 
-	if (index == set->marks.nr)
+	if (index >= set->marks.nr)
 		array__push(&set->marks, (struct mark){ place });
 	return index;
 }

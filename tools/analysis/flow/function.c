@@ -97,15 +97,19 @@ char *function__describe(const struct function *function, struct place place)
 	return xasprintf("%s+0x%llx", function__name(function), offset);
 }
 
-int function__compare_heat(const struct function *a, const struct function *b,
-			   struct percent_type type)
+static int compare_heat(const void *left, const void *right, void *type)
 {
-	int order = weight__compare(b->samples, a->samples, type) ?:
+	const struct function *a = *(void *const *)left, *b = *(void *const *)right;
+	int order = weight__compare(b->samples, a->samples, *(struct percent_type *)type) ?:
 			    COMPARE(b->samples.hits, a->samples.hits);
 
-	return order						 ?:
-		       COMPARE(b->instructions, a->instructions) ?:
-								   place__compare(a->place, b->place);
+	order = order ?: COMPARE(b->instructions, a->instructions);
+	return order ?: place__compare(a->place, b->place);
+}
+
+void function_list__sort(struct function_list *list, struct percent_type type)
+{
+	array__sort_with(list, compare_heat, &type);
 }
 
 bool place__line(struct place place, const char **file, int *line)

@@ -23,9 +23,11 @@ struct function {
 	u64 instructions;
 };
 
+DEFINE_ARRAY(function_list, struct function *);
+
 /* A zeroed one is empty. */
 struct functions {
-	ARRAY_OF(struct function *) all;
+	struct function_list all;
 	struct tally by_start;
 	struct function *latest;
 };
@@ -42,9 +44,8 @@ const char *function__name(const struct function *function);
 /* "FUNCTION+0xOFFSET" or "0xADDRESS" for a place in it, for the caller to free */
 char *function__describe(const struct function *function, struct place place);
 
-/* Negative if @a is the hotter */
-int function__compare_heat(const struct function *a, const struct function *b,
-			   struct percent_type type);
+/* The hottest first */
+void function_list__sort(struct function_list *list, struct percent_type type);
 
 /* 0 without a symbol */
 static inline u64 function__size(const struct function *function)

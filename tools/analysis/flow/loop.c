@@ -147,8 +147,7 @@ static u32 find_head_in_code(const struct search *search, u32 loop, const struct
 		struct brt_insn insn;
 
 		if (at >= size || (seen[at / 8] & BIT(at % 8)) || place__code(place) != code ||
-		    image__classify(place.binary->image, code, place.offset,
-				    function->symbol->start + at, &insn))
+		    !place__classify(place, &insn))
 			continue;
 		seen[at / 8] |= BIT(at % 8);
 		block = blocks__find(&search->flow->blocks, place);

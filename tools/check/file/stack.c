@@ -224,17 +224,15 @@ static enum range_verdict judge(struct file_check *check, struct place first, st
 /* A handler returns into the vDSO, or to libc's two instructions that make the system call. */
 static bool ends_signal_handler(const struct branch *branch)
 {
-	const struct image *image = branch->to.binary->image;
-	const struct extent *code = place__code(branch->to);
 	struct brt_insn first, second;
 
 	if ((branch__saved_type(branch) ?: branch__decode(branch).type) != PERF_BR_RET)
 		return false;
 	if (!strcmp(branch->to.binary->path, VDSO_PATH))
 		return branch->from.binary != branch->to.binary;
-	return code && !image__classify(image, code, branch->to.offset, 0, &first) &&
-	       !first.branch &&
-	       !image__classify(image, code, branch->to.offset + first.len, 0, &second) &&
+	return place__classify(branch->to, &first) && !first.branch &&
+	       place__classify((struct place){ branch->to.binary, branch->to.offset + first.len },
+			       &second) &&
 	       second.type == PERF_BR_SYSCALL;
 }
 

@@ -34,49 +34,14 @@ const struct profile_event *choose_event(const struct profile *profile, const ch
 	return chosen;
 }
 
-static u64 start_of(const struct function *function)
+static int compare_branches(const void *left, const void *right)
 {
-	return function->symbol ? function->symbol->start : ~0ULL;
-}
+	const struct branch_count *a = left, *b = right;
 
-static int compare_places(const void *left, const void *right)
-{
-	const struct function *a = left, *b = right;
-
-	return COMPARE(a->place.binary->index, b->place.binary->index) ?:
-		       COMPARE(start_of(a), start_of(b));
-}
-
-static void note_function(const struct catalog *catalog, struct candidates *seen,
-			  struct function function)
-{
-	if (function.unnamed)
-		function = (struct function){ function.place, .samples = function.samples };
-	if ((function.symbol || function.samples.hits) &&
-	    binary__is_selected(function.place.binary, catalog->selection))
-		array__push(seen, function);
-}
-
-static void list_functions(struct catalog *catalog)
-{
-	struct function *last = NULL;
-	struct candidates seen = {};
-
-	array__for_each(edge, &catalog->edges)
-		functions__get(&catalog->flow->functions, edge->from);
-	array__for_each(function, &catalog->flow->functions.all)
-		note_function(catalog, &seen, **function);
-	array__sort(&seen, compare_places);
-
-	array__for_each(function, &seen) {
-		if (last && !compare_places(last, function)) {
-			weight__add(&last->samples, function->samples);
-			continue;
-		}
-		array__push(&catalog->functions, *function);
-		last = &catalog->functions.at[catalog->functions.nr - 1];
-	}
-	free(seen.at);
+	return place__compare(a->from, b->from)		       ?:
+		       COMPARE(a->type, b->type)	       ?:
+		       COMPARE(b->weight.hits, a->weight.hits) ?:
+								 place__compare(a->to, b->to);
 }
 
 void catalog__init(struct catalog *catalog, struct flow *flow, const char *selection,
@@ -86,38 +51,28 @@ void catalog__init(struct catalog *catalog, struct flow *flow, const char *selec
 				     .selection = selection,
 				     .objdump = objdump ?: "objdump",
 				     .source_text.root = flow->profile->binaries.dirs.root,
-				     .edges = profile__edges(flow->profile) };
-	list_functions(catalog);
+				     .branches = profile__branches(flow->profile) };
+	array__sort(&catalog->branches, compare_branches);
+	array__for_each(branch, &catalog->branches)
+		functions__get(&flow->functions, branch->from);
+	array__for_each(function, &flow->functions.all)
+		if ((((*function)->symbol && !(*function)->unnamed) || (*function)->samples.hits) &&
+		    binary__is_selected((*function)->place.binary, selection))
+			array__push(&catalog->functions, *function);
 }
 
 void catalog__exit(struct catalog *catalog)
 {
 	source_text__exit(&catalog->source_text);
 	free(catalog->functions.at);
-	free(catalog->edges.at);
+	free(catalog->branches.at);
 }
 
-static int compare_heat(const void *left, const void *right, void *type)
+static char *why_no_symbol(struct binary *binary)
 {
-	const struct function *a = left, *b = right;
-
-	return weight__compare(b->samples, a->samples, *(struct percent_type *)type) ?:
-		       compare_places(a, b);
-}
-
-void catalog__sort(struct catalog *catalog, struct percent_type type)
-{
-	array__sort_with(&catalog->functions, compare_heat, &type);
-}
-
-char *function__obstacle(const struct function *function)
-{
-	struct binary *binary = function->place.binary;
 	char hex[BUILD_ID_HEX_SIZE];
 
-	if (function__has_listing(function))
-		return NULL;
-	if (!place__code(function->place))
+	if (binary->state != BINARY_FOUND)
 		return binary__explain(binary);
 	if (!binary__symbols(binary)->stripped)
 		return xasprintf(
@@ -130,21 +85,33 @@ char *function__obstacle(const struct function *function)
 					       "none");
 }
 
+char *function__obstacle(const struct function *function)
+{
+	return function->symbol && place__code(function->place) ?
+		       NULL :
+		       why_no_symbol(function->place.binary);
+}
+
 void catalog__warn_of_obstacles(const struct catalog *catalog)
 {
-	size_t nr = 0;
+	struct tally unlisted = {};
+	size_t i;
 
-	array__for_each(function, &catalog->functions) {
-		char *obstacle = nr < MAX_OBSTACLES ? function__obstacle(function) : NULL;
+	array__for_each(function, &catalog->functions)
+		if (!function__has_listing(*function) && (*function)->samples.hits)
+			tally__add_binary(&unlisted, (*function)->place.binary,
+					  (*function)->samples.hits);
+	tally__sort_by_hits(&unlisted);
+	for (i = 0; i < unlisted.items.nr && i < MAX_OBSTACLES; i++) {
+		const struct tally_item *item = &unlisted.items.at[i];
+		char *obstacle = why_no_symbol(
+			tally_item__from(item, &catalog->flow->profile->binaries).binary);
 
-		if (!obstacle)
-			continue;
 		pr_warn("%.2f%% of the samples cannot be annotated: %s",
-			percent(function->samples.hits, catalog->flow->event->samples.hits),
-			obstacle);
+			percent(item->weight.hits, catalog->flow->event->samples.hits), obstacle);
 		free(obstacle);
-		nr++;
 	}
+	tally__exit(&unlisted);
 }
 
 static bool is_equal(const char *name, const char *wanted)
@@ -207,8 +174,8 @@ bool catalog__find(struct catalog *catalog, const char *name, struct function *f
 
 	/* Of several with one name, the one that ran is meant. */
 	array__for_each(function, &catalog->functions)
-		if (is_meant(function, name))
-			array__push(&matches, *function);
+		if (!(*function)->unnamed && is_meant(*function, name))
+			array__push(&matches, **function);
 	if (!matches.nr)
 		match_all_symbols(catalog, name, &matches);
 

@@ -12,16 +12,16 @@
  * @selection: the binaries whose functions are listed, or NULL for all
  * @objdump: the disassembler
  * @source_text: the source files that have been read
- * @functions: those with samples or entries, the hottest first. A binary's unnamed ones count as one.
- * @edges: by source
+ * @functions: those with samples or entries, for the user to sort
+ * @branches: by source and type, and then the most entries first
  */
 struct catalog {
 	struct flow *flow;
 	const char *selection;
 	const char *objdump;
 	struct source_text source_text;
-	ARRAY_OF(struct function) functions;
-	struct edges edges;
+	struct function_list functions;
+	struct branch_counts branches;
 };
 
 /* @name may be NULL for the event with the most samples. Return NULL after a message. */
@@ -32,15 +32,12 @@ void catalog__init(struct catalog *catalog, struct flow *flow, const char *selec
 		   const char *objdump);
 void catalog__exit(struct catalog *catalog);
 
-/* Order the functions by period or by hits. */
-void catalog__sort(struct catalog *catalog, struct percent_type type);
-
 /* Find the one function that has the name or the address. Return false after a message. */
 bool catalog__find(struct catalog *catalog, const char *name, struct function *found);
 
 static inline bool function__has_listing(const struct function *function)
 {
-	return function->symbol && place__code(function->place);
+	return function->symbol && !function->unnamed && place__code(function->place);
 }
 
 /* Say why a function cannot be annotated, for the caller to free; NULL if nothing is in the way. */

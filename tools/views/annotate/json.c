@@ -5,17 +5,15 @@
 
 static void add_targets(json_object *array, const struct listing *listing, const struct line *line)
 {
-	u64 total;
-	struct edges targets = listing__targets(listing, line, &total);
+	struct branch_counts targets = listing__targets(listing, line);
 
 	array__for_each(edge, &targets) {
 		json_object *target = json__add_object(array, NULL);
 
 		json__add_count(target, "count", edge->weight.hits);
-		json__add_number(target, "percent", percent(edge->weight.hits, total), 4);
+		json__add_number(target, "percent", percent(edge->weight.hits, edge->site.hits), 4);
 		json__add_place(target, "to", edge->to);
 	}
-	free(targets.at);
 }
 
 static void add_instruction(json_object *object, const struct listing *listing,

@@ -177,37 +177,21 @@ static void mark_blocks(struct listing *listing)
 	}
 }
 
-static int compare_hits(const void *left, const void *right)
+struct branch_counts listing__targets(const struct listing *listing, const struct line *line)
 {
-	const struct edge *a = left, *b = right;
-
-	return COMPARE(b->weight.hits, a->weight.hits) ?: place__compare(a->to, b->to);
-}
-
-struct edges listing__targets(const struct listing *listing, const struct line *line, u64 *total)
-{
-	const struct edges *edges = &listing->catalog->edges;
+	const struct branch_counts *all = &listing->catalog->branches;
 	struct place from = listing__place(listing, line->address);
-	size_t i = array__partition(edge, edges, place__compare(edge->from, from) < 0);
-	struct edges targets = {};
+	size_t first = array__partition(
+		branch, all,
+		(place__compare(branch->from, from) ?: COMPARE(branch->type, line->insn.type)) < 0);
+	size_t end = array__partition(branch, all,
+				      (place__compare(branch->from, from) ?:
+					       COMPARE(branch->type, line->insn.type)) <= 0);
 
-	*total = 0;
-	for (; i < edges->nr && !place__compare(edges->at[i].from, from); i++) {
-		const struct edge *edge = &edges->at[i];
-
-		if (edge->type != line->insn.type)
-			continue;
-		*total += edge->weight.hits;
-		if (targets.nr && !place__compare(targets.at[targets.nr - 1].to, edge->to))
-			weight__add(&targets.at[targets.nr - 1].weight, edge->weight);
-		else
-			array__push(&targets, *edge);
-	}
-	array__sort(&targets, compare_hits);
-	return targets;
+	return (struct branch_counts){ first < end ? &all->at[first] : NULL, end - first };
 }
 
-static struct line target_line(const struct line *branch, const struct edge *edge, u64 total)
+static struct line target_line(const struct line *branch, const struct branch_count *edge)
 {
 	char *name = place__describe(edge->to);
 	struct line line = { .kind = LINE_TARGET,
@@ -216,8 +200,9 @@ static struct line target_line(const struct line *branch, const struct edge *edg
 			     .target = edge->to,
 			     .target_line = NO_LINE };
 
-	line.text = escaped(xasprintf("-> %6.2f%%  %s (%s)", percent(edge->weight.hits, total),
-				      name, binary__name(edge->to.binary)));
+	line.text = escaped(xasprintf("-> %6.2f%%  %s (%s)",
+				      percent(edge->weight.hits, edge->site.hits), name,
+				      binary__name(edge->to.binary)));
 	free(name);
 	return line;
 }
@@ -237,19 +222,17 @@ static char *branch_note(const struct line *line, u64 nr_entries, size_t nr_targ
 
 static void push_branch(const struct listing *listing, struct lines *lines, struct line line)
 {
-	u64 total;
-	struct edges targets = listing__targets(listing, &line, &total);
+	struct branch_counts targets = listing__targets(listing, &line);
 	size_t i, nr = 0;
 
 	if (branch__is_indirect(listing__place(listing, line.address), line.insn.type))
 		nr = targets.nr;
-	line.note = branch_note(&line, total, nr);
+	line.note = branch_note(&line, targets.nr ? targets.at[0].site.hits : 0, nr);
 	if (nr)
 		line.target = targets.at[0].to;
 	array__push(lines, line);
 	for (i = 0; i < nr && i < MAX_TARGETS; i++)
-		array__push(lines, target_line(&line, &targets.at[i], total));
-	free(targets.at);
+		array__push(lines, target_line(&line, &targets.at[i]));
 }
 
 /* @previous is the text of the latest source line, which is not repeated. */

@@ -69,8 +69,8 @@ static inline struct place listing__place(const struct listing *listing, u64 add
 /* The instruction line that holds @address, or NO_LINE. */
 size_t listing__line_at(const struct listing *listing, u64 address);
 
-/* The entries that a branch made, one for each target, the most frequent first. The caller frees them. */
-struct edges listing__targets(const struct listing *listing, const struct line *line, u64 *total);
+/* The entries that a branch made, one for each target, the most frequent first. */
+struct branch_counts listing__targets(const struct listing *listing, const struct line *line);
 
 double listing__percent(const struct listing *listing, const struct line *line,
 			struct percent_type type);

@@ -81,7 +81,8 @@ static void add_branch(struct table *table, const struct comparison *comparison,
 	};
 
 	table__add_site(table, cells, false, block->function, block__branch(block),
-			block__branch(block));
+			block__branch(block))
+		->interest = fabs(taken->after.value - taken->before.value);
 }
 
 struct table diff_bias(struct comparison *comparison)
@@ -89,7 +90,6 @@ struct table diff_bias(struct comparison *comparison)
 	struct table table = TABLE("bias", "Taken shares", columns);
 	size_t i, nr = comparison->matches.nr, nr_compared = 0;
 	struct taken *taken = measure(comparison);
-	struct differences changes = {};
 
 	for (i = 0; i < nr; i++)
 		nr_compared += can_compare(&taken[i]);
@@ -101,12 +101,9 @@ struct table diff_bias(struct comparison *comparison)
 		    size > noise__of_taken(taken[i].before, taken[i].after, nr_compared) &&
 		    comparison__admits(comparison, block->function, size * (double)block->runs,
 				       taken[i].after.samples))
-			array__push(&changes, (struct difference){ i, size });
+			add_branch(&table, comparison, i, &taken[i], nr_compared);
 	}
-	differences__settle(&changes, &table, comparison->options->top, nr_compared);
-	array__for_each(change, &changes)
-		add_branch(&table, comparison, change->item, &taken[change->item], nr_compared);
-	free(changes.at);
+	comparison__settle(comparison, &table, nr_compared);
 	free(taken);
 	return table;
 }

@@ -22,19 +22,10 @@ bool comparison__admits(struct comparison *comparison, const struct function *fu
 	return false;
 }
 
-static int compare_sizes(const void *left, const void *right)
+void comparison__settle(const struct comparison *comparison, struct table *table,
+			size_t nr_compared)
 {
-	const struct difference *a = left, *b = right;
-
-	return COMPARE(b->size, a->size) ?: COMPARE(a->item, b->item);
-}
-
-void differences__settle(struct differences *changes, struct table *table, size_t top,
-			 size_t nr_compared)
-{
-	array__sort(changes, compare_sizes);
-	table->total = changes->nr;
-	changes->nr = min(changes->nr, top);
+	table__rank(table, comparison->options->top);
 	table->if_empty =
 		nr_compared ?
 			xasprintf(

@@ -18,14 +18,6 @@ struct comparison {
 	size_t nr_minor;
 };
 
-/* @item is an index into whatever was compared. */
-struct difference {
-	u32 item;
-	double size;
-};
-
-DEFINE_ARRAY(differences, struct difference);
-
 struct table diff_functions(const struct comparison *comparison);
 struct table diff_types(const struct comparison *comparison);
 struct table diff_bias(struct comparison *comparison);
@@ -38,9 +30,9 @@ struct table diff_loops(struct comparison *comparison);
 bool comparison__admits(struct comparison *comparison, const struct function *function,
 			double moved, double stacks);
 
-/* Sort @changes, keep those that the table has room for, and say what no rows would mean. */
-void differences__settle(struct differences *changes, struct table *table, size_t top,
-			 size_t nr_compared);
+/* Rank the rows, and say what none would mean. */
+void comparison__settle(const struct comparison *comparison, struct table *table,
+			size_t nr_compared);
 
 /* A difference of shares, with its sign */
 struct cell cell__change(double before, double after);

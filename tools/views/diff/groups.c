@@ -1,36 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/views/diff/groups.h"
 
-/* A binary's name, or a function's key */
+/* The binaries that have one name */
 struct name {
-	char *text;
+	const char *text;
 	struct binary *binary[NR_SIDES];
-	u32 group;
-	UT_hash_handle hh;
 };
 
-/* Takes over @text. */
-static struct name *names__get(struct name **names, char *text)
-{
-	struct name *name;
-
-	HASH_FIND_STR(*names, text, name);
-	if (name) {
-		free(text);
-		return name;
-	}
-	name = xcalloc(1, sizeof(*name));
-	name->text = text;
-	name->group = NO_INDEX;
-	HASH_ADD_KEYPTR(hh, *names, text, strlen(text), name);
-	return name;
-}
-
-static void name__delete(struct name *name)
-{
-	free(name->text);
-	free(name);
-}
+struct names {
+	struct string_table texts;
+	ARRAY_OF(struct name) all;
+};
 
 bool binary__is_same_build(const struct binary *a, const struct binary *b)
 {
@@ -87,30 +67,33 @@ static char *key_of(const struct function *function, const struct name *name, bo
 			 symbol->raw_name);
 }
 
-static struct name *name_of(struct name **binaries, const struct function *function)
+static struct name *name_of(struct names *binaries, const struct function *function)
 {
-	return names__get(binaries, xstrdup(binary__name(function->place.binary)));
+	const char *text = binary__name(function->place.binary);
+	u32 number = string_table__add(&binaries->texts, text);
+
+	if (number == binaries->all.nr)
+		array__push(&binaries->all, (struct name){ text });
+	return &binaries->all.at[number];
 }
 
-static void add_member(struct function_groups *groups, struct name **keys,
+static void add_member(struct function_groups *groups, struct string_table *keys,
 		       const struct name *binary, enum side side, struct function *function)
 {
 	bool pooled;
-	struct name *key = names__get(keys, key_of(function, binary, &pooled));
+	char *key = key_of(function, binary, &pooled);
+	u32 group = string_table__add(keys, key);
 
-	if (key->group == NO_INDEX) {
-		key->group = groups->all.nr;
+	if (group == groups->all.nr)
 		array__push(&groups->all, (struct function_group){ .pooled = pooled });
-	}
-	groups->of[side][function->index] = key->group;
-	array__push(&groups->all.at[key->group].members[side], function);
+	groups->of[side][function->index] = group;
+	array__push(&groups->all.at[group].members[side], function);
+	free(key);
 }
 
-static void explain_names(const struct name *binaries, struct texts *caveats)
+static void explain_names(const struct names *binaries, struct texts *caveats)
 {
-	const struct name *name;
-
-	for (name = binaries; name; name = name->hh.next)
+	array__for_each(name, &binaries->all)
 		if (!has_comparable_names(name))
 			array__push(
 				caveats,
@@ -122,7 +105,8 @@ static void explain_names(const struct name *binaries, struct texts *caveats)
 void function_groups__init(struct function_groups *groups, struct flow *flows,
 			   struct texts *caveats)
 {
-	struct name *binaries = NULL, *keys = NULL;
+	struct string_table keys = {};
+	struct names binaries = {};
 	enum side side;
 
 	*groups = (struct function_groups){};
@@ -134,9 +118,10 @@ void function_groups__init(struct function_groups *groups, struct flow *flows,
 		array__for_each(function, &flows[side].functions.all)
 			add_member(groups, &keys, name_of(&binaries, *function), side, *function);
 	}
-	explain_names(binaries, caveats);
-	HASH_DESTROY(binaries, name__delete);
-	HASH_DESTROY(keys, name__delete);
+	explain_names(&binaries, caveats);
+	string_table__exit(&binaries.texts);
+	string_table__exit(&keys);
+	free(binaries.all.at);
 }
 
 void function_groups__exit(struct function_groups *groups)

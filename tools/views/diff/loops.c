@@ -93,7 +93,8 @@ static void add_loop(struct table *table, const struct flow *after, const struct
 	};
 
 	table__add_site(table, cells, false, head->function, head->start,
-			block__branch(&after->blocks.at[pair->loop->closing]));
+			block__branch(&after->blocks.at[pair->loop->closing]))
+		->interest = fabs(log1p(pair->mean[AFTER].value) - log1p(pair->mean[BEFORE].value));
 }
 
 struct table diff_loops(struct comparison *comparison)
@@ -102,10 +103,8 @@ struct table diff_loops(struct comparison *comparison)
 	const struct flow *after = &comparison->flows[AFTER];
 	struct loops loops[NR_SIDES];
 	struct trips *trips[NR_SIDES];
-	struct differences changes = {};
 	struct loop_pairs pairs;
 	enum side side;
-	size_t i;
 
 	for (side = BEFORE; side < NR_SIDES; side++) {
 		loops__init(&loops[side], &comparison->flows[side]);
@@ -119,18 +118,14 @@ struct table diff_loops(struct comparison *comparison)
 		if (has_changed(pair, pairs.nr) &&
 		    comparison__admits(comparison, after->blocks.at[pair->loop->head].function,
 				       visits * fabs(b - a), pair->mean[AFTER].samples))
-			array__push(&changes, (struct difference){ pair - pairs.at,
-								   fabs(log1p(b) - log1p(a)) });
+			add_loop(&table, after, pair, pairs.nr);
 	}
-	differences__settle(&changes, &table, comparison->options->top, pairs.nr);
-	for (i = 0; i < changes.nr && i < pairs.nr; i++)
-		add_loop(&table, after, &pairs.at[changes.at[i].item], pairs.nr);
+	comparison__settle(comparison, &table, pairs.nr);
 
 	for (side = BEFORE; side < NR_SIDES; side++) {
 		loops__exit(&loops[side]);
 		free(trips[side]);
 	}
-	free(changes.at);
 	free(pairs.at);
 	return table;
 }

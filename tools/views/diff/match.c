@@ -114,7 +114,7 @@ static struct sites list_sites(const struct flow *flow, const struct function *f
 	if (!code)
 		return sites;
 	for (; function__holds(function, at) && place__code(at) == code; at.offset += insn.len) {
-		if (image__classify(at.binary->image, code, at.offset, place__address(at), &insn))
+		if (!place__classify(at, &insn))
 			insn = (struct brt_insn){ .len = at.binary->image->cpu->alignment };
 		if (insn.conditional)
 			array__push(&sites, site_at(flow, at, &insn));

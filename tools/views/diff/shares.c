@@ -115,7 +115,9 @@ static void add_function(struct table *table, const struct function_group *group
 
 	if (group->pooled)
 		leader.symbol = NULL;
-	table__add_function(table, cells, !can_compare(time), &leader);
+	/* Of two functions, one loses what the other gains. The one that grew comes first. */
+	table__add_function(table, cells, !can_compare(time), &leader)->interest =
+		size_of(time) + 1e-12 * (time->side[AFTER].value > time->side[BEFORE].value);
 }
 
 /* Where code can be read on one side only, all shares of instructions are of different wholes. */
@@ -136,7 +138,6 @@ struct table diff_functions(const struct comparison *comparison)
 	size_t i, nr = groups->all.nr, nr_compared = 0;
 	struct shares *time = xcalloc(nr, sizeof(*time)), *insns = xcalloc(nr, sizeof(*insns));
 	bool alike = counts_alike(groups);
-	struct differences changes = {};
 	enum side side;
 
 	for (side = BEFORE; side < NR_SIDES; side++)
@@ -148,21 +149,12 @@ struct table diff_functions(const struct comparison *comparison)
 			insns[i].side[BEFORE].value = insns[i].side[AFTER].value = NAN;
 		nr_compared += can_compare(&time[i]) || can_compare(&insns[i]);
 	}
-	/* Of two functions, one loses what the other gains. The one that grew comes first. */
 	for (i = 0; i < nr; i++)
 		if ((has_changed(&time[i], nr_compared) || has_changed(&insns[i], nr_compared)) &&
 		    function__passes(function_group__leader(&groups->all.at[i]),
 				     comparison->options))
-			array__push(&changes,
-				    (struct difference){
-					    i, size_of(&time[i]) +
-						       1e-12 * (time[i].side[AFTER].value >
-								time[i].side[BEFORE].value) });
-	differences__settle(&changes, &table, comparison->options->top, nr_compared);
-	array__for_each(change, &changes)
-		add_function(&table, &groups->all.at[change->item], &time[change->item],
-			     &insns[change->item], nr_compared);
-	free(changes.at);
+			add_function(&table, &groups->all.at[i], &time[i], &insns[i], nr_compared);
+	comparison__settle(comparison, &table, nr_compared);
 	free(time);
 	free(insns);
 	return table;
@@ -188,14 +180,13 @@ static void add_type(struct table *table, unsigned int type, const struct shares
 		cell__text(branch_type__name(type)),
 	};
 
-	table__add_row(table, cells, false);
+	table__add_row(table, cells, false)->interest = size_of(shares);
 }
 
 struct table diff_types(const struct comparison *comparison)
 {
 	struct table table = TABLE("types", "Mix of types", type_columns);
 	struct shares shares[NR_BRANCH_TYPES];
-	struct differences changes = {};
 	size_t type, nr_compared = 0;
 	enum side side;
 
@@ -206,10 +197,7 @@ struct table diff_types(const struct comparison *comparison)
 		nr_compared += can_compare(&shares[type]);
 	for (type = 0; type < NR_BRANCH_TYPES; type++)
 		if (has_changed(&shares[type], nr_compared))
-			array__push(&changes, (struct difference){ type, size_of(&shares[type]) });
-	differences__settle(&changes, &table, comparison->options->top, nr_compared);
-	array__for_each(change, &changes)
-		add_type(&table, change->item, &shares[change->item], nr_compared);
-	free(changes.at);
+			add_type(&table, type, &shares[type], nr_compared);
+	comparison__settle(comparison, &table, nr_compared);
 	return table;
 }

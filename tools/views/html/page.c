@@ -134,31 +134,18 @@ void page__add_tab(struct page *page, const char *name, const struct table *tabl
 			add_table(page, json__add_object(list, NULL), &tables[i]);
 }
 
-static int compare_heat(const void *left, const void *right, void *type)
-{
-	const struct function *a = *(void *const *)left, *b = *(void *const *)right;
-
-	return function__compare_heat(a, b, *(struct percent_type *)type);
-}
-
 /* Leave the hottest functions and the wanted ones in @wanted, the hottest first. */
 static void choose_functions(struct page *page)
 {
-	struct catalog *catalog = page->catalog;
-	ARRAY_OF(struct function *) hot = {};
-	size_t i, nr = 0;
+	struct function_list hot = flow__hot_functions(page->catalog->flow, &page->options);
+	size_t nr_hot = 0, nr = 0;
 
-	array__for_each(function, &catalog->flow->functions.all)
-		if ((*function)->symbol &&
-		    ((*function)->samples.hits || (*function)->instructions) &&
-		    function__passes(*function, &page->options))
-			array__push(&hot, *function);
-	array__sort_with(&hot, compare_heat, &page->options.percent_type);
-	for (i = 0; i < hot.nr && i < HOT_FUNCTIONS; i++)
-		array__push(&page->wanted, hot.at[i]);
+	array__for_each(function, &hot)
+		if ((*function)->symbol && nr_hot++ < HOT_FUNCTIONS)
+			array__push(&page->wanted, *function);
 	free(hot.at);
 
-	array__sort_with(&page->wanted, compare_heat, &page->options.percent_type);
+	function_list__sort(&page->wanted, page->options.percent_type);
 	array__for_each(function, &page->wanted)
 		if ((*function)->symbol && (!nr || *function != page->wanted.at[nr - 1]))
 			page->wanted.at[nr++] = *function;

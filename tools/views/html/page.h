@@ -22,7 +22,7 @@ struct page {
 	json_object *facts;
 	json_object *tabs;
 	struct names names;
-	ARRAY_OF(struct function *) wanted;
+	struct function_list wanted;
 };
 
 /* @catalog has the code that the page shows. @first is the tab that it opens with, or NULL. */

@@ -21,22 +21,25 @@ static void count_statistics(struct report *report, const struct edge *edge)
 
 static void select_edge(struct report *report, const struct edge *edge)
 {
-	struct place binary = { edge->from.binary };
-
 	report->selected += edge->weight.hits;
 	report->types[edge->type] += edge->weight.hits;
 	if (edge->computed)
 		report->computed += edge->weight.hits;
-	if (!edge__has_source(edge)) {
-		report->empty += edge->type == PERF_BR_UNKNOWN ? edge->weight.hits : 0;
-		return;
-	}
-	weight__add(&tally__get(&report->branches, edge->from, edge->to, edge->type)->weight,
-		    edge->weight);
-	if (edge->type == PERF_BR_UNKNOWN)
-		weight__add(&tally__get(&report->untyped, binary, binary, 0)->weight, edge->weight);
-	else
+	if (edge->type != PERF_BR_UNKNOWN && edge__has_source(edge))
 		count_statistics(report, edge);
+	else if (edge__has_source(edge))
+		tally__add_binary(&report->untyped, edge->from.binary, edge->weight.hits);
+	else if (edge->type == PERF_BR_UNKNOWN)
+		report->empty += edge->weight.hits;
+}
+
+bool report_options__select(const struct report_options *options, struct place from,
+			    unsigned int type)
+{
+	return (!options->types || (options->types & BIT(type))) &&
+	       binary__is_selected(from.binary, options->binaries) &&
+	       (!options->symbols ||
+		function__is_selected(from.binary, place__symbol(from), options->symbols));
 }
 
 void report__init(struct report *report, const struct profile *profile,
@@ -44,16 +47,12 @@ void report__init(struct report *report, const struct profile *profile,
 {
 	*report = (struct report){ .profile = profile };
 	profile__for_each_edge(edge, profile)
-		if ((!options->types || (options->types & BIT(edge.type))) &&
-		    binary__is_selected(edge.from.binary, options->binaries) &&
-		    (!options->symbols ||
-		     function__is_selected(edge.from.binary, place__symbol(edge.from),
-					   options->symbols)))
+		if (report_options__select(options, edge.from, edge.type))
 			select_edge(report, &edge);
+	tally__sort_by_hits(&report->untyped);
 }
 
 void report__exit(struct report *report)
 {
-	tally__exit(&report->branches);
 	tally__exit(&report->untyped);
 }

@@ -35,8 +35,7 @@ enum statistic {
  * @statistics: perf's own rows
  * @counted: those that perf's statistics count, by type
  * @counted_total: perf's denominator
- * @branches: those with a source. An item's kind is its type.
- * @untyped: those of them whose type is unknown, by the start of their binary
+ * @untyped: the others of unknown type, by binary and the most first
  */
 struct report {
 	const struct profile *profile;
@@ -47,7 +46,6 @@ struct report {
 	u64 statistics[NR_STATISTICS];
 	u64 counted[NR_BRANCH_TYPES];
 	u64 counted_total;
-	struct tally branches;
 	struct tally untyped;
 };
 
@@ -56,6 +54,9 @@ static inline bool is_dominant(u64 target, u64 site)
 {
 	return 10 * target >= 9 * site;
 }
+
+bool report_options__select(const struct report_options *options, struct place from,
+			    unsigned int type);
 
 void report__init(struct report *report, const struct profile *profile,
 		  const struct report_options *options);

@@ -95,7 +95,7 @@ bool code_view__step_heat(struct code_view *view, int step)
 	return go_by_heat(view, code_view__current(view), step) || go_by_heat(view, NULL, step);
 }
 
-bool code_view__row_has(const void *view, size_t row, const char *text)
+bool code_view__row_has(const struct code_view *view, size_t row, const char *text)
 {
 	const struct line *line = line_in_row(view, row);
 	char address[20];

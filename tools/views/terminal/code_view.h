@@ -40,7 +40,6 @@ bool code_view__go_to_hottest(struct code_view *view);
 /* The next line in the order of heat if @step is 1, the one before if it is -1; it wraps. */
 bool code_view__step_heat(struct code_view *view, int step);
 
-/* Whether row @row of @view has @text. */
-bool code_view__row_has(const void *view, size_t row, const char *text);
+bool code_view__row_has(const struct code_view *view, size_t row, const char *text);
 
 #endif /* BRTYPE_TOOLS_VIEWS_TERMINAL_CODE_VIEW_H */

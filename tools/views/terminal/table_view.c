@@ -41,7 +41,7 @@ void table_view__init(struct table_view *view, const struct tables *tables)
 		if (table__is_shown(table))
 			add_table(view, table);
 	view->scroller.nr = view->lines.nr;
-	view->scroller.cursor = 2; /* below a heading and the columns' titles */
+	view->scroller.cursor = TABLE_VIEW_FIRST_ROW;
 }
 
 void table_view__exit(struct table_view *view)

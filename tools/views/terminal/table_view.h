@@ -6,6 +6,8 @@
 #include "tools/views/table.h"
 #include "tools/views/terminal/screen.h"
 
+#define TABLE_VIEW_FIRST_ROW 2 /* below a heading and the columns' titles */
+
 /* @titles is the line that names its table's columns. @place has no binary if it leads nowhere. */
 struct table_line {
 	char *text;

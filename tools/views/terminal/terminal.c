@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
+#include "tools/analysis/flow/shares.h"
 #include "tools/base/escape.h"
 #include "tools/base/message.h"
 #include "tools/views/caveats.h"
 #include "tools/views/terminal/code_view.h"
 #include "tools/views/terminal/table_view.h"
 #include "tools/views/terminal/terminal.h"
-
-#define BINARY_WIDTH 20
 
 static const char help[] =
 	"Up, Down, PgUp, PgDn, Space, Home, End   move\n"
@@ -38,8 +37,7 @@ static const char help[] =
  * @settings: for every view
  * @options: for the tables
  * @caveats: of the recording
- * @list: the cursor in the list
- * @tables: each view's, from when it is first shown
+ * @tables: each view's and the list's, from when it is first shown
  * @base: the view that lies under the listings, or TERMINAL_LIST
  * @has_list: leaving the first listing leads there, not out
  * @views: the listings that were entered, of which the last shows
@@ -53,8 +51,7 @@ struct terminal {
 	struct view_settings settings;
 	struct report_options options;
 	struct texts caveats;
-	struct scroller list;
-	struct table_view tables[NR_VIEWS];
+	struct table_view tables[TERMINAL_LIST + 1];
 	enum view_kind base;
 	bool has_list;
 	ARRAY_OF(struct code_view) views;
@@ -69,18 +66,50 @@ static struct code_view *top_view(const struct terminal *terminal)
 	return terminal->views.nr ? &terminal->views.at[terminal->views.nr - 1] : NULL;
 }
 
-/* NULL if a listing or the list shows */
+static struct tables list_functions(struct catalog *catalog, struct percent_type type)
+{
+	static const struct column columns[] = {
+		{ NULL, "Of all", CELL_POINTS },
+		{ NULL, "Samples", CELL_COUNT },
+		{ NULL, "Binary" },
+		{ NULL, "Function" },
+	};
+	struct table table = TABLE(NULL, "Functions to annotate", columns);
+	struct tables tables = {};
+
+	function_list__sort(&catalog->functions, type);
+	array__for_each(item, &catalog->functions) {
+		const struct function *function = *item;
+		struct cell cells[] = {
+			cell__number(
+				flow__time_share(catalog->flow, function->samples, type).value),
+			cell__count(function->samples.hits),
+			cell__text(binary__name(function->place.binary)),
+			{ NAN, xstrdup(function__name(function)), function->place },
+		};
+
+		table__add_row(&table, cells, false);
+	}
+	table.if_empty = xstrdup("No function has samples.");
+	array__push(&tables, table);
+	return tables;
+}
+
+/* NULL if a listing shows */
 static struct table_view *top_table(struct terminal *terminal)
 {
 	struct table_view *table;
 	struct tables tables;
 
-	if (terminal->views.nr || terminal->base == TERMINAL_LIST)
+	if (terminal->views.nr)
 		return NULL;
 	table = &terminal->tables[terminal->base];
 	if (!table->lines.nr) {
 		terminal->options.percent_type = terminal->settings.percent_type;
-		tables = views[terminal->base].build(terminal->catalog->flow, &terminal->options);
+		tables = terminal->base == TERMINAL_LIST ?
+				 list_functions(terminal->catalog, terminal->options.percent_type) :
+				 views[terminal->base].build(terminal->catalog->flow,
+							     &terminal->options);
 		table_view__init(table, &tables);
 		tables__exit(&tables);
 	}
@@ -91,7 +120,7 @@ static void forget_tables(struct terminal *terminal)
 {
 	size_t i;
 
-	for (i = 0; i < NR_VIEWS; i++)
+	for (i = 0; i <= TERMINAL_LIST; i++)
 		table_view__exit(&terminal->tables[i]);
 }
 
@@ -99,60 +128,7 @@ static struct scroller *top_scroller(struct terminal *terminal)
 {
 	struct table_view *table = top_table(terminal);
 
-	if (table)
-		return &table->scroller;
-	return terminal->views.nr ? &top_view(terminal)->scroller : &terminal->list;
-}
-
-/* For the caller to free */
-static char *function_label(const struct function *function)
-{
-	char *binary = escape_text(binary__name(function->place.binary));
-	char *name = escape_text(function->symbol ? symbol__name(function->symbol) : "(no symbol)");
-	char *label = xasprintf("%-*s  %s", BINARY_WIDTH, binary, name);
-
-	free(name);
-	free(binary);
-	return label;
-}
-
-static bool list_row_has(const void *catalog, size_t row, const char *text)
-{
-	char *label = function_label(&((const struct catalog *)catalog)->functions.at[row]);
-	bool has = strstr(label, text);
-
-	free(label);
-	return has;
-}
-
-static void draw_function(const struct terminal *terminal, size_t index)
-{
-	const struct function *function = &terminal->catalog->functions.at[index];
-	struct weight all = terminal->catalog->flow->event->samples;
-	double share =
-		weight__percent(function->samples, all, all, terminal->settings.percent_type);
-	attr_t style =
-		screen__heat(share) | (index == terminal->list.cursor ? A_REVERSE : A_NORMAL);
-	int row = FIRST_BODY_ROW + index - terminal->list.top;
-	char *label = function_label(function);
-
-	screen__fill(row, style);
-	screen__print(row, 0, style, "%7.2f %9llu  %s", share, function->samples.hits, label);
-	free(label);
-}
-
-static void draw_list(struct terminal *terminal, const char *mode, const char *status)
-{
-	const struct profile_event *event = terminal->catalog->flow->event;
-	char *name = escape_text(event->name);
-	char *title = xasprintf("Samples: %llu of event '%s'", event->samples.hits, name);
-	size_t index, end = scroller__fit(&terminal->list);
-
-	screen__begin(title, mode, " Of all   Samples  Binary                Function", status);
-	for (index = terminal->list.top; index < end; index++)
-		draw_function(terminal, index);
-	free(title);
-	free(name);
+	return table ? &table->scroller : &top_view(terminal)->scroller;
 }
 
 static void draw(struct terminal *terminal)
@@ -161,22 +137,22 @@ static void draw(struct terminal *terminal)
 		xasprintf("[Percent: %s]", percent_type__title(terminal->settings.percent_type));
 	struct table_view *table = top_table(terminal);
 	struct code_view *view = top_view(terminal);
+	const struct profile_event *chosen = terminal->catalog->flow->event;
+	char *event = escape_text(chosen ? chosen->name : "");
 
 	if (table)
 		table_view__draw(
-			table, views[terminal->base].name, mode,
+			table, terminal->base == TERMINAL_LIST ? event : views[terminal->base].name,
+			mode,
 			terminal->message ?:
 				"h help  1 branches  2 functions  3 loops  4 bias  5 calls  c columns  Enter code");
-	else if (view)
+	else
 		code_view__draw(
 			view, mode,
 			terminal->message ?:
 				"h help  q back  Enter follow  p local/global  b period/hits  s source");
-	else
-		draw_list(terminal, mode,
-			  terminal->message ?:
-					      "h help  q quit  Enter annotate  / search  1-5 views");
 	terminal->message = NULL;
+	free(event);
 	free(mode);
 }
 
@@ -212,17 +188,12 @@ static void enter_at(struct terminal *terminal, struct place place)
 	if (!enter(terminal, *functions__get(&terminal->catalog->flow->functions, place)))
 		return;
 	view = top_view(terminal);
-	if (place.offset != view->listing.code.offset || terminal->views.nr > 1 ||
-	    terminal->base == TERMINAL_LIST)
+	if (place.offset != view->listing.code.offset || terminal->views.nr > 1)
 		code_view__go_to(view, listing__line_at(&view->listing, place__address(place)));
 }
 
 static void switch_base(struct terminal *terminal, enum view_kind base)
 {
-	if (base == TERMINAL_LIST && !terminal->list.nr) {
-		terminal->message = "No function has samples.";
-		return;
-	}
 	while (terminal->views.nr)
 		code_view__exit(&terminal->views.at[--terminal->views.nr]);
 	terminal->base = base;
@@ -257,7 +228,7 @@ static void follow(struct terminal *terminal, struct code_view *view)
 	struct place target = line->target;
 
 	if (line->insn.type == PERF_BR_RET || line->insn.type == PERF_BR_COND_RET) {
-		terminal->has_list |= terminal->views.nr == 1 && terminal->list.nr;
+		terminal->has_list |= terminal->views.nr == 1;
 		go_back(terminal);
 	} else if (line->target_line != NO_LINE) {
 		code_view__go_to(view, line->target_line);
@@ -272,12 +243,10 @@ static void follow(struct terminal *terminal, struct code_view *view)
 static bool row_has_pattern(struct terminal *terminal, size_t row)
 {
 	const struct table_view *table = top_table(terminal);
-	const struct code_view *view = top_view(terminal);
 
 	if (table)
 		return strstr(table->lines.at[row].text, terminal->pattern);
-	return view ? code_view__row_has(view, row, terminal->pattern) :
-		      list_row_has(terminal->catalog, row, terminal->pattern);
+	return code_view__row_has(top_view(terminal), row, terminal->pattern);
 }
 
 static void search(struct terminal *terminal)
@@ -344,14 +313,6 @@ static void code_key(struct terminal *terminal, struct code_view *view, int key)
 		terminal->message = "This function has no samples.";
 }
 
-static void list_key(struct terminal *terminal, int key)
-{
-	if (key == '\n' || key == KEY_RIGHT)
-		enter(terminal, terminal->catalog->functions.at[terminal->list.cursor]);
-	else if (key == 'H')
-		scroller__jump(&terminal->list, 0);
-}
-
 static void table_key(struct terminal *terminal, struct table_view *table, int key)
 {
 	struct place place = table->lines.at[table->scroller.cursor].place;
@@ -360,6 +321,8 @@ static void table_key(struct terminal *terminal, struct table_view *table, int k
 		enter_at(terminal, place);
 	else if (key == '<' || key == '>')
 		table_view__shift(table, key == '>' ? 1 : -1);
+	else if (key == 'H')
+		scroller__jump(&table->scroller, TABLE_VIEW_FIRST_ROW);
 	else if (key == 'c')
 		show_texts("Columns", &table->legend);
 }
@@ -374,7 +337,7 @@ static bool common_key(struct terminal *terminal, int key)
 		terminal->done = true;
 		return true;
 	case KEY_LEFT:
-		terminal->has_list |= terminal->list.nr != 0;
+		terminal->has_list = true;
 		if (terminal->views.nr)
 			go_back(terminal);
 		return true;
@@ -387,7 +350,6 @@ static bool common_key(struct terminal *terminal, int key)
 		return true;
 	case 'b':
 		type->hits = !type->hits;
-		catalog__sort(terminal->catalog, *type);
 		forget_tables(terminal);
 		return true;
 	case '0':
@@ -429,10 +391,8 @@ static void interact(struct terminal *terminal)
 			continue;
 		if (terminal->views.nr)
 			code_key(terminal, top_view(terminal), key);
-		else if (top_table(terminal))
-			table_key(terminal, top_table(terminal), key);
 		else
-			list_key(terminal, key);
+			table_key(terminal, top_table(terminal), key);
 	}
 }
 
@@ -448,7 +408,6 @@ bool terminal__browse(struct catalog *catalog, const struct terminal_start *star
 						   true },
 				     .options = start->options,
 				     .caveats = flow__caveats(catalog->flow),
-				     .list.nr = catalog->functions.nr,
 				     .base = start->view,
 				     .has_list = !start->function };
 	char *problem = start->function ? push_view(&terminal, *start->function) : NULL;
@@ -458,7 +417,6 @@ bool terminal__browse(struct catalog *catalog, const struct terminal_start *star
 		pr_err("%s", problem);
 	if (terminal.caveats.nr)
 		terminal.message = "These figures have limits, which w shows.  h help  1-5 views";
-	catalog__sort(catalog, start->options.percent_type);
 	if (opened) {
 		interact(&terminal);
 		screen__close();

@@ -13,8 +13,8 @@
 #define TERMINAL_LIST NR_VIEWS
 
 /*
- * The browser starts in @function, or if that is NULL in @view. The list must
- * not be empty then. @options are for the views.
+ * The browser starts in @function, or if that is NULL in @view.
+ * @options are for the views.
  */
 struct terminal_start {
 	const struct function *function;
