@@ -139,14 +139,17 @@ static bool annotate(const struct request *request, struct catalog *catalog)
 	return show_functions(request, catalog, chosen, NULL);
 }
 
-static int run(const struct request *request)
+static int run(void *own, const struct common_options *common, char **arguments)
 {
+	struct request *request = own;
 	const struct profile_event *event;
 	struct profile profile;
 	struct catalog catalog;
 	struct flow flow;
 	bool done = false;
 
+	request->common = *common;
+	request->symbol = arguments[0] ?: request->symbol;
 	if (common_options__load(&request->common, &profile, true))
 		return EXIT_FAILURE;
 	event = choose_event(&profile, request->event);
@@ -170,14 +173,10 @@ int cmd_annotate(int argc, char **argv)
 		{ "no-source", no_argument, NULL, OPTION_NO_SOURCE },
 		{},
 	};
-	static const struct command_line line = { usage, ":hi:d:e:s:", options, take_option, 1 };
+	static const struct command_line line = {
+		usage, ":hi:d:e:s:", options, take_option, run, 1
+	};
 	struct request request = { .with_source = true };
-	int status = command_line__parse(&line, argc, argv, &request.common, &request);
 
-	if (status == COMMAND_GO_ON) {
-		request.symbol = argv[optind] ?: request.symbol;
-		status = run(&request);
-	}
-	common_options__exit(&request.common);
-	return status;
+	return command_line__run(&line, argc, argv, &request);
 }

@@ -6,7 +6,6 @@
 #include "tools/cmd/commands.h"
 #include "tools/cmd/options.h"
 #include "tools/views/diff/diff.h"
-#include "tools/views/html/file.h"
 #include "tools/views/html/page.h"
 
 static const char usage[] =
@@ -92,31 +91,31 @@ static bool compare(const struct common_options *common, char *const *paths, str
 }
 
 /* Return false after a message, with nothing to free. */
-static bool load(struct profile *profile, const char *path, struct search_paths search)
+static bool load(struct profile *profile, struct common_options side, const char *path)
 {
-	int err = profile__init(profile, search, PROFILE_FLOW);
-
-	if (err)
+	side.inputs.at = &path;
+	side.inputs.nr = 1;
+	if (common_options__load(&side, profile, true))
 		return false;
-	err = profile__add(profile, path);
-	if (!err && profile->nr_samples)
+	if (profile->nr_samples)
 		return true;
-	if (!err)
-		pr_err("there is nothing to compare without samples");
+	pr_err("there is nothing to compare without samples");
 	profile__exit(profile);
 	return false;
 }
 
-static int run(const struct common_options *common, char *const *paths)
+static int run(void *own, const struct common_options *common, char **paths)
 {
 	struct profile profiles[NR_SIDES];
 	struct flow flows[NR_SIDES];
 	size_t nr = 0;
 	bool done;
 
-	if (common->html && !page_file__check(common->html))
-		return EXIT_FAILURE;
-	for (; nr < NR_SIDES && load(&profiles[nr], paths[nr], common->paths); nr++)
+	if (!paths[BEFORE] || !paths[AFTER]) {
+		pr_err("name two recordings, as in 'brtype diff perf.data.old perf.data'");
+		return EXIT_USAGE;
+	}
+	for (; nr < NR_SIDES && load(&profiles[nr], *common, paths[nr]); nr++)
 		flow__init(&flows[nr], &profiles[nr], profile__main_event(&profiles[nr]));
 	done = nr == NR_SIDES && compare(common, paths, flows);
 	while (nr--) {
@@ -139,16 +138,7 @@ int cmd_diff(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	static const struct command_line line = { usage, ":hd:S:", options, NULL, NR_SIDES };
-	struct common_options common = {};
-	int status = command_line__parse(&line, argc, argv, &common, NULL);
+	static const struct command_line line = { usage, ":hd:S:", options, NULL, run, NR_SIDES };
 
-	if (status == COMMAND_GO_ON && argc - optind < NR_SIDES) {
-		pr_err("name two recordings, as in 'brtype diff perf.data.old perf.data'");
-		status = EXIT_USAGE;
-	}
-	if (status == COMMAND_GO_ON)
-		status = run(&common, argv + optind);
-	common_options__exit(&common);
-	return status;
+	return command_line__run(&line, argc, argv, NULL);
 }

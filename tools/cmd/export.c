@@ -59,8 +59,9 @@ static int take_option(void *own, int option)
 	return -EINVAL;
 }
 
-static int run(struct export_request *request, const struct common_options *common)
+static int run(void *own, const struct common_options *common, char **arguments)
 {
+	struct export_request *request = own;
 	char *file;
 	int err;
 
@@ -74,6 +75,7 @@ static int run(struct export_request *request, const struct common_options *comm
 	}
 	file = xasprintf("perf.%s", request->format->name);
 	request->output = request->output ?: isatty(STDOUT_FILENO) ? file : "-";
+	request->binary = arguments[0];
 	request->inputs = common->inputs.at;
 	request->nr_inputs = common->inputs.nr;
 	request->paths = common->paths;
@@ -91,15 +93,8 @@ int cmd_export(int argc, char **argv)
 		{ "output", required_argument, NULL, 'o' },
 		{},
 	};
-	static const struct command_line line = { usage, ":hi:o:", options, take_option, 1 };
+	static const struct command_line line = { usage, ":hi:o:", options, take_option, run, 1 };
 	struct export_request request = {};
-	struct common_options common = {};
-	int status = command_line__parse(&line, argc, argv, &common, &request);
 
-	if (status == COMMAND_GO_ON) {
-		request.binary = argv[optind];
-		status = run(&request, &common);
-	}
-	common_options__exit(&common);
-	return status;
+	return command_line__run(&line, argc, argv, &request);
 }

@@ -20,8 +20,9 @@ static int take_output(void *output, int option)
 	return 0;
 }
 
-static int run(const struct common_options *common, const char *output)
+static int run(void *own, const struct common_options *common, char **arguments)
 {
+	const char *output = *(const char **)own;
 	struct binaries binaries;
 	int err;
 
@@ -43,13 +44,8 @@ int cmd_inject(int argc, char **argv)
 		{ "output", required_argument, NULL, 'o' },
 		{},
 	};
-	static const struct command_line line = { usage, ":hi:o:", options, take_output, 0 };
-	struct common_options common = {};
+	static const struct command_line line = { usage, ":hi:o:", options, take_output, run, 0 };
 	const char *output = NULL;
-	int status = command_line__parse(&line, argc, argv, &common, &output);
 
-	if (status == COMMAND_GO_ON)
-		status = run(&common, output);
-	common_options__exit(&common);
-	return status;
+	return command_line__run(&line, argc, argv, &output);
 }

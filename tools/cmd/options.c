@@ -6,6 +6,7 @@
 #include "tools/base/number.h"
 #include "tools/cmd/commands.h"
 #include "tools/cmd/options.h"
+#include "tools/views/html/file.h"
 
 /* Add @more to a list with commas, which may be NULL. */
 static void option_list__append(char **list, const char *more)
@@ -82,8 +83,8 @@ static int take_option(const struct command_line *line, char **argv, int option,
 	}
 }
 
-int command_line__parse(const struct command_line *line, int argc, char **argv,
-			struct common_options *common, void *own)
+static int parse_and_run(const struct command_line *line, int argc, char **argv,
+			 struct common_options *common, void *own)
 {
 	int option;
 
@@ -104,9 +105,22 @@ int command_line__parse(const struct command_line *line, int argc, char **argv,
 		pr_err("--json and --html - cannot share standard output; name a file for the page");
 		return EXIT_USAGE;
 	}
+	if (common->html && !page_file__check(common->html))
+		return EXIT_FAILURE;
 	if (!common->inputs.nr)
 		array__push(&common->inputs, "perf.data");
-	return COMMAND_GO_ON;
+	return line->run(own, common, argv + optind);
+}
+
+int command_line__run(const struct command_line *line, int argc, char **argv, void *own)
+{
+	struct common_options common = {};
+	int status = parse_and_run(line, argc, argv, &common, own);
+
+	free(common.inputs.at);
+	free(common.binaries);
+	free(common.symbols);
+	return status;
 }
 
 int common_options__load(const struct common_options *common, struct profile *profile,
@@ -132,11 +146,4 @@ struct report_options common_options__for_views(const struct common_options *com
 					.symbols = common->symbols,
 					.percent_type = common->percent_type,
 					.top = common->top ?: default_top };
-}
-
-void common_options__exit(struct common_options *common)
-{
-	free(common->inputs.at);
-	free(common->binaries);
-	free(common->symbols);
 }

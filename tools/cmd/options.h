@@ -78,6 +78,7 @@ struct common_options {
  * @letters: for getopt, starting with ":"
  * @options: likewise
  * @take: take in one of the command's own; return 0, or -EINVAL after a message
+ * @run: do the work, and return the exit status. @arguments end in NULL.
  * @max_arguments: how many may follow the options
  */
 struct command_line {
@@ -85,14 +86,12 @@ struct command_line {
 	const char *letters;
 	const struct option *options;
 	int (*take)(void *own, int option);
+	int (*run)(void *own, const struct common_options *common, char **arguments);
 	int max_arguments;
 };
 
-#define COMMAND_GO_ON (-1)
-
-/* Return COMMAND_GO_ON with optind at the arguments, or else the exit status. */
-int command_line__parse(const struct command_line *line, int argc, char **argv,
-			struct common_options *common, void *own);
+/* Read the arguments and run the command. Return the exit status. */
+int command_line__run(const struct command_line *line, int argc, char **argv, void *own);
 
 /* Read all the inputs. Return 0, or a negative errno after a message and with nothing to free. */
 int common_options__load(const struct common_options *common, struct profile *profile,
@@ -101,7 +100,5 @@ int common_options__load(const struct common_options *common, struct profile *pr
 /* @default_top is for a user who has given no --top. */
 struct report_options common_options__for_views(const struct common_options *common,
 						size_t default_top);
-
-void common_options__exit(struct common_options *common);
 
 #endif /* BRTYPE_TOOLS_CMD_OPTIONS_H */

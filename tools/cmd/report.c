@@ -3,7 +3,6 @@
 #include "tools/cmd/commands.h"
 #include "tools/cmd/options.h"
 #include "tools/views/caveats.h"
-#include "tools/views/html/file.h"
 #include "tools/views/html/page.h"
 #include "tools/views/terminal/terminal.h"
 
@@ -155,17 +154,22 @@ static bool show_code(const struct request *request, struct flow *flow)
 	return done;
 }
 
-static int run(const struct request *request)
+static int run(void *own, const struct common_options *common, char **arguments)
 {
-	const struct common_options *common = &request->common;
+	struct request *request = own;
 	bool with_code = common->html || (request->tui && !common->stdio && !common->json &&
 					  terminal__is_present());
 	bool is_default = request->view == VIEW_BRANCHES, done = true;
 	struct profile profile;
 	struct flow flow = {};
 
-	if ((common->html && !page_file__check(common->html)) ||
-	    common_options__load(common, &profile, with_code || !is_default))
+	request->common = *common;
+	if (request->types && request->view != VIEW_BRANCHES) {
+		pr_err("--type is for the branches view; the %s view needs all types",
+		       views[request->view].name);
+		return EXIT_USAGE;
+	}
+	if (common_options__load(common, &profile, with_code || !is_default))
 		return EXIT_FAILURE;
 	if (profile.parts)
 		flow__init(&flow, &profile, profile__main_event(&profile));
@@ -190,17 +194,8 @@ int cmd_report(int argc, char **argv)
 		{ "tui", no_argument, NULL, OPTION_TUI },
 		{},
 	};
-	static const struct command_line line = { usage, ":hi:d:S:", options, take_option, 0 };
+	static const struct command_line line = { usage, ":hi:d:S:", options, take_option, run, 0 };
 	struct request request = {};
-	int status = command_line__parse(&line, argc, argv, &request.common, &request);
 
-	if (status == COMMAND_GO_ON && request.types && request.view != VIEW_BRANCHES) {
-		pr_err("--type is for the branches view; the %s view needs all types",
-		       views[request.view].name);
-		status = EXIT_USAGE;
-	}
-	if (status == COMMAND_GO_ON)
-		status = run(&request);
-	common_options__exit(&request.common);
-	return status;
+	return command_line__run(&line, argc, argv, &request);
 }

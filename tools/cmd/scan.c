@@ -34,8 +34,9 @@ static const char *scan(const struct image *image)
 	return NULL;
 }
 
-static int run(const char *path)
+static int run(void *own, const struct common_options *common, char **arguments)
 {
+	const char *path = arguments[0];
 	struct image *image;
 	const char *problem;
 	int err;
@@ -58,10 +59,7 @@ static int run(const char *path)
 int cmd_scan(int argc, char **argv)
 {
 	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
-	static const struct command_line line = { usage, ":h", options, NULL, 1 };
-	struct common_options common = {};
-	int status = command_line__parse(&line, argc, argv, &common, NULL);
+	static const struct command_line line = { usage, ":h", options, NULL, run, 1 };
 
-	common_options__exit(&common);
-	return status == COMMAND_GO_ON ? run(argv[optind]) : status;
+	return command_line__run(&line, argc, argv, NULL);
 }
