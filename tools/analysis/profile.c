@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+
 #include "tools/analysis/profile.h"
 #include "tools/base/message.h"
 #include "tools/session/range.h"
@@ -30,6 +32,8 @@ int profile__init(struct profile *profile, struct search_paths paths, unsigned i
 void profile__exit(struct profile *profile)
 {
 	string_table__exit(&profile->event_names);
+	string_table__exit(&profile->recorded_names);
+	free(profile->recorded.at);
 	free(profile->events.at);
 	tally__exit(&profile->edges);
 	tally__exit(&profile->ips);
@@ -267,19 +271,49 @@ static void add_stack(struct profile *profile, struct session *session, u64 peri
 		kept_stacks__end(&profile->kept, path.kept - kept);
 }
 
-static u32 event_index(struct profile *profile, const struct perfdata_event *event)
+/*
+ * On a CPU with several kinds of core, perf opens an event once for each, as cpu_core/cycles/u and
+ * cpu_atom/cycles/u. Return "cycles/u" for those, for the caller to free.
+ */
+static char *name_for_all_cores(const char *name)
 {
-	u32 index = string_table__add(&profile->event_names, event->name);
-	struct profile_event *known;
+	char *common;
+
+	if (fnmatch("@(cpu_|armv[89]_|apple_)+([!/])/?*", name, FNM_EXTMATCH))
+		return xstrdup(name);
+	common = xstrdup(strchr(name, '/') + 1);
+	if (common[strlen(common) - 1] == '/')
+		common[strlen(common) - 1] = '\0';
+	return common;
+}
+
+static void add_event(struct profile *profile, const char *name)
+{
+	bool is_lone = profile->lone_event && !strcmp(name, profile->lone_event);
+	char *common = is_lone ? xstrdup(name) : name_for_all_cores(name);
+	u32 index = string_table__add(&profile->event_names, common);
 
 	if (index == profile->events.nr)
-		array__push(&profile->events,
-			    (struct profile_event){ profile->event_names.strings.at[index] });
-	known = &profile->events.at[index];
+		array__push(&profile->events, (struct profile_event){ name });
+	else
+		profile->events.at[index].name = profile->event_names.strings.at[index];
+	array__push(&profile->recorded, (struct recorded_event){ name, .event = index });
+	free(common);
+}
+
+static struct recorded_event *find_event(struct profile *profile,
+					 const struct perfdata_event *event)
+{
+	u32 number = string_table__add(&profile->recorded_names, event->name);
+	struct profile_event *known;
+
+	if (number == profile->recorded.nr)
+		add_event(profile, profile->recorded_names.strings.at[number]);
+	known = &profile->events.at[profile->recorded.at[number].event];
 	known->has_stacks |= perfdata_event__has_stacks(event);
 	known->is_clock = event->is_named_computed || strstr(event->name, "cpu-clock") ||
 			  strstr(event->name, "task-clock");
-	return index;
+	return &profile->recorded.at[number];
 }
 
 static void add_tick(struct profile *profile, struct session *session, u32 event)
@@ -304,7 +338,8 @@ static void add_tick(struct profile *profile, struct session *session, u32 event
 static void add_sample(struct profile *profile, struct session *session)
 {
 	const struct perfdata_sample *sample = &session->sample;
-	u32 index = event_index(profile, sample->event);
+	struct recorded_event *recorded = find_event(profile, sample->event);
+	u32 index = recorded->event;
 	struct profile_event *event = &profile->events.at[index];
 	bool is_short = (profile->parts & (PROFILE_CHAINS | PROFILE_CONTEXTS)) &&
 			chains__load(&profile->chains, session);
@@ -315,6 +350,7 @@ static void add_sample(struct profile *profile, struct session *session)
 		return;
 	}
 	profile->nr_samples++;
+	weight__add(&recorded->samples, (struct weight){ 1, sample->period });
 	weight__add(&event->samples, (struct weight){ 1, sample->period });
 	weight__add(&event->latest, (struct weight){ 1, sample->period });
 	event->nr_chains += !!sample->chain;

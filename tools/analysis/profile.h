@@ -92,7 +92,7 @@ enum tick_place {
 
 /**
  * struct profile_event - the events of one name, in however many recordings
- * @name: as recorded
+ * @name: as recorded, or without the PMU if it is counted on several kinds of core
  * @samples: its ticks
  * @latest: those in the recording that was added last
  * @nr_chains: ticks that have a call chain
@@ -112,6 +112,13 @@ struct profile_event {
 	bool is_clock;
 };
 
+/* @event is its index in the profile's events. */
+struct recorded_event {
+	const char *name;
+	struct weight samples;
+	u32 event;
+};
+
 /**
  * struct profile - what the recordings hold
  * @binaries: all that the counts refer to
@@ -122,7 +129,10 @@ struct profile_event {
  * @entries: all slots of those stacks, the empty ones too
  * @has_stacks: some event has branch stacks
  * @events: in the order of their first samples
- * @event_names: theirs
+ * @event_names: theirs, without any kind of core
+ * @lone_event: if the user sets it, that name stays apart from those for other kinds of core
+ * @recorded_names: of the events, as they were recorded
+ * @recorded: one for each of those
  * @has_gaps: a filter has left branches out of some of them
  * @edges: for profile__edge() and profile__branches()
  * @ips: the ticks; an item's kind is an index into @events
@@ -141,6 +151,9 @@ struct profile {
 	bool has_gaps;
 	ARRAY_OF(struct profile_event) events;
 	struct string_table event_names;
+	const char *lone_event;
+	struct string_table recorded_names;
+	ARRAY_OF(struct recorded_event) recorded;
 	struct tally edges;
 	struct tally ips;
 	struct kept_stacks kept;

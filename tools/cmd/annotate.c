@@ -25,7 +25,6 @@ static const char usage[] =
 
 struct request {
 	const char *symbol;
-	const char *event;
 	bool with_source;
 	struct common_options common;
 };
@@ -34,9 +33,7 @@ static int take_option(void *own, int option)
 {
 	struct request *request = own;
 
-	if (option == 'e')
-		request->event = optarg;
-	else if (option == 's')
+	if (option == 's')
 		request->symbol = optarg;
 	else
 		request->with_source = false;
@@ -152,7 +149,7 @@ static int run(void *own, const struct common_options *common, char **arguments)
 	request->symbol = arguments[0] ?: request->symbol;
 	if (common_options__load(&request->common, &profile, true))
 		return EXIT_FAILURE;
-	event = choose_event(&profile, request->event);
+	event = choose_event(&profile, common->event);
 	if (event) {
 		flow__init(&flow, &profile, event);
 		catalog__init(&catalog, &flow, request->common.binaries, request->common.objdump);

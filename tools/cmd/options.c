@@ -47,6 +47,9 @@ static int take_option(const struct command_line *line, char **argv, int option,
 	case 'i':
 		array__push(&common->inputs, optarg);
 		return 0;
+	case 'e':
+		common->event = optarg;
+		return 0;
 	case 'd':
 		option_list__append(&common->binaries, optarg);
 		return 0;
@@ -132,6 +135,7 @@ int common_options__load(const struct common_options *common, struct profile *pr
 
 	if (err)
 		return err;
+	profile->lone_event = common->event;
 	array__for_each(input, &common->inputs)
 		err = err ?: profile__add(profile, *input);
 	if (err)

@@ -70,6 +70,7 @@ struct common_options {
 	bool json;
 	const char *html;
 	const char *objdump;
+	const char *event;
 };
 
 /**

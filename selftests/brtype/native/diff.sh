@@ -148,6 +148,35 @@ a_replaced_binary_is_compared_as_a_whole() {
 	expect_match 'p lacks symbols in one recording' stdout
 }
 
+# Cargo changes -Cmetadata with a package's version, its dependencies and the compiler.
+rust_functions_match_whatever_their_hashes() {
+	local mangling side
+
+	cat >app.rs <<-'END'
+		#[inline(never)]
+		fn work<T: Into<u64>>(n: T) -> u64 { (0..n.into()).fold(1, |s, i| unsafe { std::ptr::read_volatile(&(s ^ i)) }) }
+		fn main() { let n = std::env::args().count(); std::process::exit((work(n as u32) + work(n as u8) == 7) as i32) }
+	END
+	for mangling in '' -Csymbol-mangling-version=v0; do
+		for side in before after; do
+			/usr/bin/rustc -O $mangling -Cmetadata=$side app.rs -o $side
+		done
+		with_views <<-'END'
+			import os
+			names = []
+			for side in 'before', 'after':
+			    rec = Recording()
+			    at = rec.map_elf(os.path.abspath(side), 0)
+			    names.append({name for name in at if '3app4work' in name})
+			    for name in [*names[-1]] * 200:
+			        rec.sample(ip=at[name])
+			    rec.save(side + '.data')
+			assert names[0] and not names[0] & names[1], names
+			assert brtype('diff', 'before.data', 'after.data')['functions'] == []
+		END
+	done
+}
+
 bad_usage() {
 	expect_status 2 brtype diff "$X86/odds.data"
 	expect_match 'name two recordings' stderr
@@ -161,4 +190,4 @@ bad_usage() {
 
 ktap_run two_runs_do_not_differ chance_is_no_change planted_changes_come_first \
 	builds_match_by_symbol_and_line an_inverted_branch_is_no_change a_loop_that_outgrows_the_stacks \
-	a_replaced_binary_is_compared_as_a_whole bad_usage
+	a_replaced_binary_is_compared_as_a_whole rust_functions_match_whatever_their_hashes bad_usage

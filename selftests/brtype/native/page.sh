@@ -337,6 +337,22 @@ the_advice_for_a_missing_objdump_works() {
 	done
 }
 
+filters_apply_to_flame_and_code() {
+	link_loop
+	with_loop <<-'END'
+		rec.events[0]['fields'] |= CALLCHAIN
+		for name in 'f', 'g', 'g':
+		    rec.sample(ip=at[name], chain=[2**64 - 512, at[name], at['back']])
+		rec.save('perf.data')
+		def shown(*options):
+		    data = json.loads(re.search(r'json">(.*?)</script>', output('brtype', 'report', '--html', '-', *options), re.S)[1])
+		    return [frame[4] for frame in data['flame']], [data['functions'][code['index']][0] for code in data['code']]
+		assert shown() == ([3, 1, 2], ['g', 'f']), shown()
+		assert shown('-S', 'f') == ([1, 1], ['f'])
+		assert shown('-S', 'main')[0] == [3, 1, 2]
+	END
+}
+
 a_missing_program_leaves_out_its_part() {
 	mkdir bin
 	ln -s "$(command -v objdump)" bin
@@ -368,6 +384,7 @@ no_file_is_lost() {
 	cmp stdout page.html
 }
 
-ktap_run it_works_by_keyboard hostile_names_stay_text long_names_can_be_told_apart \
+ktap_run filters_apply_to_flame_and_code \
+	it_works_by_keyboard hostile_names_stay_text long_names_can_be_told_apart \
 	back_returns_to_what_was_shown code_that_is_left_out_is_explained a_large_graph_opens_readable \
 	the_advice_for_a_missing_objdump_works a_missing_program_leaves_out_its_part no_file_is_lost

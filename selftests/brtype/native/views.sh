@@ -325,6 +325,24 @@ a_continued_stack_is_no_tick() {
 	expect_match 'wrote 1 of 1 samples' stderr
 }
 
+an_event_counts_on_every_kind_of_core() {
+	link_loop
+	with_loop <<-'END'
+		for first, second in ('cpu_atom/cycles/', 'cpu_core/cycles/'), ('armv8_cortex_a55/cycles/u', 'armv8_cortex_a76/cycles/u'):
+		    del rec.records[1:]
+		    rec.events = [dict(name=name, fields=USUAL & ~BRANCH_STACK | IDENTIFIER, filter=0) for name in ('faults', first, second)]
+		    for event, name, nr in (0, 'main', 4), (1, 'g', 2), (2, 'f', 3):
+		        for _ in range(nr):
+		            rec.sample(ip=at[name], event=event)
+		    rec.save('perf.data')
+		    result = brtype('report', '--view', 'functions')
+		    assert [(r['symbol'], r['share']) for r in result['functions']] == [('f', 0.6), ('g', 0.4)]
+		    assert [e['name'] for e in result['events']] == ['faults', first, second]
+		    assert output('brtype', 'export', '--format', 'folded') == 'f 3\ng 2\n'
+		    assert brtype('annotate')['samples'] == 5 and brtype('annotate', '-e', first)['samples'] == 2
+	END
+}
+
 # Past two million entries, spreads come from a sample of the stacks, and counts still from all.
 a_long_recording_is_thinned() {
 	link_loop
@@ -388,5 +406,6 @@ ktap_run known_{with_gcc,without_optimisation,with_clang} a_stripped_program_has
 	few_samples_are_marked margins_hold_the_true_share \
 	the_hardwares_flags_and_cycles_are_used without_the_binary calls_are_counted_exactly \
 	a_call_goes_through_the_plt on_{x86_64,arm64,ppc64le,s390x} \
-	with_end_chains_time_counts_at_the_tick a_continued_stack_is_no_tick a_long_recording_is_thinned \
+	with_end_chains_time_counts_at_the_tick a_continued_stack_is_no_tick \
+	an_event_counts_on_every_kind_of_core a_long_recording_is_thinned \
 	a_view_adds_one_list_to_the_json empty_views_say_why public_recordings

@@ -10,7 +10,7 @@ DEFINE_ARRAY(candidates, struct function);
 
 static void list_events(const struct profile *profile)
 {
-	array__for_each(event, &profile->events)
+	array__for_each(event, &profile->recorded)
 		pr_info("  %s (%llu samples)", event->name, event->samples.hits);
 }
 

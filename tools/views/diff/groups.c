@@ -50,21 +50,39 @@ static int base_length(const char *name)
 }
 
 /*
+ * Rust's names have a hash that changes with the crate's version, its dependencies and the compiler.
+ * The older form has it at the end, and the newer one after each crate's name.
+ */
+static bool has_rust_name(const struct symbol *symbol)
+{
+	const char *hash = strstr(symbol->raw_name, "17h");
+
+	while (hash && (strspn(hash + 3, "0123456789abcdef") != 16 || hash[19] != 'E'))
+		hash = strstr(hash + 1, "17h");
+	return hash || !strncmp(symbol->raw_name, "_R", 2);
+}
+
+static const char *stable_name(struct symbol *symbol)
+{
+	return has_rust_name(symbol) ? symbol__name(symbol) : symbol->raw_name;
+}
+
+/*
  * A binary that has no namesake on the other side may have been renamed, as
  * with prog.old and prog, so its functions go by their own names alone.
  */
 static char *key_of(const struct function *function, const struct name *name, bool *pooled)
 {
 	const struct binary *before = name->binary[BEFORE], *after = name->binary[AFTER];
-	const struct symbol *symbol = function->symbol;
+	struct symbol *symbol = function->symbol;
 	const char *binary = (before && after) || !function->place.binary->image ? name->text : "";
 
 	*pooled = !symbol || !has_comparable_names(name) ||
 		  (function->unnamed && !(before && after && binary__is_same_build(before, after)));
 	if (*pooled)
 		return xasprintf("%s/", binary);
-	return xasprintf("%s/%d%.*s", binary, symbol->plt, base_length(symbol->raw_name),
-			 symbol->raw_name);
+	return xasprintf("%s/%d%.*s", binary, symbol->plt, base_length(stable_name(symbol)),
+			 stable_name(symbol));
 }
 
 static struct name *name_of(struct names *binaries, const struct function *function)
@@ -151,7 +169,10 @@ const struct function *function_group__leader(const struct function_group *group
 	return hottest(group, AFTER) ?: hottest(group, BEFORE);
 }
 
-/* Static functions of one name are told apart by their files, or in one build by their places. */
+/*
+ * Static functions of one name are told apart by their files, or in one build by their places.
+ * Instances of a generic Rust function have one file too, and go by their sizes.
+ */
 static bool is_same_static(const struct function *a, const struct function *b)
 {
 	const char *file_a, *file_b;
@@ -159,13 +180,15 @@ static bool is_same_static(const struct function *a, const struct function *b)
 
 	if (binary__is_same_build(a->place.binary, b->place.binary))
 		return a->place.offset == b->place.offset;
+	if (has_rust_name(a->symbol))
+		return function__size(a) == function__size(b);
 	return place__line(a->place, &file_a, &line) && place__line(b->place, &file_b, &line) &&
 	       !strcmp(basename(file_a), basename(file_b));
 }
 
 static bool have_one_name(const struct function *a, const struct function *b)
 {
-	return a->symbol && b->symbol && !strcmp(a->symbol->raw_name, b->symbol->raw_name);
+	return a->symbol && b->symbol && !strcmp(stable_name(a->symbol), stable_name(b->symbol));
 }
 
 static size_t nr_namesakes(const struct function_group *group, enum side side,

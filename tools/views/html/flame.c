@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/analysis/flow/shares.h"
 #include "tools/views/html/flame.h"
+#include "tools/views/site.h"
 
 #define MIN_SHARE  0.0002
 #define MAX_FRAMES 8000
 
-/* The profile's frames are places. Merge them by function, and add callees' weights to their callers. */
-static struct call_tree merge_frames(struct flow *flow)
+/*
+ * The profile's frames are places. Merge them by function, and add callees' weights to their callers.
+ * A sample counts if any of its functions passes the filters.
+ */
+static struct call_tree merge_frames(struct flow *flow, const struct report_options *options)
 {
 	const struct profile *profile = flow->profile;
 	const struct call_tree *chains = &profile->chains.tree;
 	u32 *merged = xcalloc(chains->nodes.items.nr + 1, sizeof(*merged)), node;
+	bool *passes = xcalloc(chains->nodes.items.nr + 1, sizeof(*passes));
 	struct call_tree tree = {};
 
 	call_tree__for_each(chain, chains) {
@@ -23,12 +28,16 @@ static struct call_tree merge_frames(struct flow *flow)
 					  tally_item__from(frame, &profile->binaries));
 		merged[chain] = call_tree__child(&tree, merged[call_tree__parent(chains, chain)],
 						 (struct tally_key){ function->index });
-		weight__add(&call_tree__node(&tree, merged[chain])->weight, frame->weight);
+		passes[chain] = passes[call_tree__parent(chains, chain)] ||
+				function__passes(function, options);
+		if (passes[chain])
+			weight__add(&call_tree__node(&tree, merged[chain])->weight, frame->weight);
 	}
 	for (node = tree.nodes.items.nr; node != CALL_TREE_ROOT; node--)
 		if (call_tree__parent(&tree, node) != CALL_TREE_ROOT)
 			weight__add(&call_tree__node(&tree, call_tree__parent(&tree, node))->weight,
 				    call_tree__node(&tree, node)->weight);
+	free(passes);
 	free(merged);
 	return tree;
 }
@@ -47,7 +56,7 @@ void page__add_flame(struct page *page, json_object *frames)
 {
 	struct percent_type type = page->options.percent_type;
 	struct flow *flow = page->catalog->flow;
-	struct tally tree = merge_frames(flow).nodes;
+	struct tally tree = merge_frames(flow, &page->options).nodes;
 	u32 *positions = xcalloc(tree.items.nr + 1, sizeof(*positions)), nr = 0;
 	double least = MIN_SHARE;
 

@@ -53,10 +53,10 @@ static void warn_of_missing_binaries(const struct report *report, const struct t
 
 void profile__print_counts(const struct profile *profile)
 {
-	size_t nr_events = profile->events.nr;
+	size_t nr_events = profile->recorded.nr;
 
 	printf("# Samples: %llu", profile->nr_samples);
-	array__for_each(event, &profile->events) {
+	array__for_each(event, &profile->recorded) {
 		char *name = escape_text(event->name);
 
 		if (nr_events == 1)
@@ -131,7 +131,7 @@ static void add_counts(json_object *root, const struct report *report)
 		json__add_count(object, statistic_names[i], report->statistics[i]);
 
 	events = json__add_array(root, "events");
-	array__for_each(event, &report->profile->events) {
+	array__for_each(event, &report->profile->recorded) {
 		object = json__add_object(events, NULL);
 		json__add_text(object, "name", event->name);
 		json__add_count(object, "count", event->samples.hits);
