@@ -22,3 +22,32 @@ bool function__is_selected(struct binary *binary, struct symbol *function, const
 	return !list ||
 	       (function && symbols__any_name(binary__symbols(binary), function, is_listed, list));
 }
+
+/* The commas of a name's own are within brackets. */
+static size_t name_length(const char *list)
+{
+	size_t len, depth = 0;
+
+	for (len = 0; list[len] && (depth || list[len] != ','); len++)
+		if (strchr("(<[", list[len]))
+			depth++;
+		else if (depth && strchr(")>]", list[len]))
+			depth--;
+	return len;
+}
+
+char *selection__find_unknown(const char *list,
+			      bool (*selects)(const char *name, const void *context),
+			      const void *context)
+{
+	while (list) {
+		size_t len = name_length(list);
+		char *name = xasprintf("%.*s", (int)len, list);
+
+		if (!selects(name, context))
+			return name;
+		free(name);
+		list = list[len] && list[len + 1] ? list + len + 1 : NULL;
+	}
+	return NULL;
+}

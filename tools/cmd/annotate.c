@@ -5,6 +5,7 @@
 #include "tools/cmd/commands.h"
 #include "tools/cmd/options.h"
 #include "tools/views/annotate/listing.h"
+#include "tools/views/caveats.h"
 #include "tools/views/terminal/terminal.h"
 
 enum {
@@ -84,19 +85,17 @@ static bool print_json(const struct request *request, struct catalog *catalog,
 		       const struct function *chosen)
 {
 	const struct profile_event *event = catalog->flow->event;
-	json_object *root = json__begin(), *notes;
+	json_object *root = json__begin();
 
 	json__add_text(root, "event", event->name);
 	json__add_count(root, "samples", event->samples.hits);
 	json__add_count(root, "period", event->samples.period);
 	json__add_text(root, "percent_type", percent_type__name(request->common.percent_type));
-	notes = json__add_array(root, "notes");
-	if (profile_event__caveat(event))
-		json__add_text(notes, NULL, profile_event__caveat(event));
 	if (!show_functions(request, catalog, chosen, json__add_array(root, "functions"))) {
 		json_object_put(root);
 		return false;
 	}
+	caveats__add_json(&(struct texts){}, root);
 	json__print(root);
 	return true;
 }

@@ -79,6 +79,8 @@ static bool compare(const struct common_options *common, char *const *paths, str
 	bool done = true;
 	struct diff diff;
 
+	if (!diff__check_filters(flows, &options))
+		return false;
 	diff__init(&diff, flows, &options);
 	if (common->html)
 		done = write_page(&diff, paths, flows, common);

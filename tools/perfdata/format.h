@@ -89,6 +89,8 @@ enum perfdata_record_type {
 
 #define PERFDATA_EVENT_UPDATE_NAME 2
 
+#define PERFDATA_MISC_LOST_SAMPLES_BPF (1 << 15)
+
 /* In the header of a perfdata_build_id: @size is set. Otherwise zeros pad a short id. */
 #define PERFDATA_MISC_BUILD_ID_SIZE (1 << 15)
 

@@ -54,11 +54,15 @@ static int enter_sample(struct session *session)
 
 static int finish(struct session *session)
 {
+	u64 nr_lost = max(session->sideband.nr_lost_records, session->sideband.nr_lost_samples);
 	const char *name = session->recording.name;
 
 	session->error = session->sideband.cursor.error;
 	if (session->sideband.err)
 		return session->sideband.err;
+	if (nr_lost)
+		pr_warn("%s lacks %llu samples or other records that were lost while it was made, so its figures may be skewed; record with a lower -F",
+			name, nr_lost);
 	if (session->recording.unfinished)
 		pr_warn("%s is cut off: its writer was killed or is still running. Its %llu whole records are used, without build-ids",
 			name, session->cursor.nr_records);

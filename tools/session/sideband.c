@@ -213,6 +213,15 @@ static int take_record(struct sideband *sideband, const struct perfdata_record *
 	case PERF_RECORD_SAMPLE:
 		take_sample(sideband, record);
 		return 0;
+	case PERF_RECORD_LOST:
+		parser__u64(&body); /* the event's id */
+		sideband->nr_lost_records += parser__u64(&body);
+		return 0;
+	case PERF_RECORD_LOST_SAMPLES:
+		/* Those that perf's own filter has dropped were not wanted. */
+		if (!(record->misc & PERFDATA_MISC_LOST_SAMPLES_BPF))
+			sideband->nr_lost_samples += parser__u64(&body);
+		return 0;
 	case PERFDATA_RECORD_FINISHED_ROUND:
 		if (is_streaming(sideband))
 			finish_round(sideband);

@@ -40,6 +40,8 @@ struct mapped_file {
  * @round_records: the number of records at the end of the latest round
  * @round_time: the newest time by then
  * @time: the newest time so far
+ * @nr_lost_records: for which a ring had no room
+ * @nr_lost_samples: likewise, or for any other reason. perf counts the first kind again here.
  * @done: it has reached the end, or a record that it cannot read
  * @err: 0, or the error for that record
  */
@@ -52,6 +54,8 @@ struct sideband {
 	u64 round_records;
 	u64 round_time;
 	u64 time;
+	u64 nr_lost_records;
+	u64 nr_lost_samples;
 	bool done;
 	int err;
 };

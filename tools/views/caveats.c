@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/base/escape.h"
+#include "tools/base/message.h"
 #include "tools/views/caveats.h"
 
 #define FEW_SAMPLES   200
@@ -88,10 +89,24 @@ void caveats__print(const struct texts *caveats)
 	}
 }
 
+struct texts caveats__with_warnings(const struct texts *caveats)
+{
+	struct texts all = {};
+	size_t i;
+
+	for (i = 0; earlier_warning(i); i++)
+		array__push(&all, xstrdup(earlier_warning(i)));
+	array__for_each(caveat, caveats)
+		array__push(&all, xstrdup(*caveat));
+	return all;
+}
+
 void caveats__add_json(const struct texts *caveats, json_object *root)
 {
+	struct texts all = caveats__with_warnings(caveats);
 	json_object *list = json__add_array(root, "notes");
 
-	array__for_each(caveat, caveats)
-		json__add_text(list, NULL, *caveat);
+	array__for_each(note, &all)
+		json__add_text(list, NULL, *note);
+	texts__exit(&all);
 }

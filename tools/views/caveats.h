@@ -11,6 +11,10 @@ struct texts flow__caveats(const struct flow *flow);
 /* Write them to standard output, where they stay with the figures. */
 void caveats__print(const struct texts *caveats);
 
+/* The same with all that has been warned of, for output that is read without standard error */
+struct texts caveats__with_warnings(const struct texts *caveats);
+
+/* Add those as "notes". */
 void caveats__add_json(const struct texts *caveats, json_object *root);
 
 #endif /* BRTYPE_TOOLS_VIEWS_CAVEATS_H */

@@ -177,6 +177,37 @@ rust_functions_match_whatever_their_hashes() {
 	done
 }
 
+a_name_that_did_not_run_is_no_all_clear() {
+	local options
+
+	link_loop
+	with_loop <<<"cut(rec, visits([5] * 50), range(99), 64); rec.save('p.data')"
+	expect_status 0 brtype diff -S f,g -d p p.data p.data
+	for options in '-S nosuch' '-S f,nosuch' '-d nosuch' '--json -S nosuch'; do
+		# shellcheck disable=SC2086
+		expect_status 1 brtype diff $options p.data p.data
+		expect_match "error: no .* 'nosuch' ran" stderr
+		expect_empty output "$(cat stdout)"
+	done
+}
+
+json_has_every_warning() {
+	link_loop
+	with_loop <<-'END'
+		cut(rec, visits([5] * 50), range(300), 64)
+		rec.save('whole.data')
+		open('cut.data', 'wb').write(open('whole.data', 'rb').read()[:400000])
+		rec.records.append(rec.raw(13, rec.pack('QIIQ', 77, 1, 1, rec.time)))
+		rec.save('lost.data')
+		for name, words in ('cut.data', 'is cut off'), ('lost.data', 'lacks 77 samples'):
+		    for command in ('report', '-i'), ('report', '--view', 'loops', '-i'), ('annotate', '-i'), ('diff', 'whole.data'):
+		        said = subprocess.run(['brtype', *command, name], capture_output=True, text=True).stderr
+		        warnings = set(re.findall('warning: (.*)', said))
+		        assert words in said and warnings <= set(brtype(*command, name)['notes']), (command, said)
+		assert brtype('report', '-i', 'whole.data')['notes'] == []
+	END
+}
+
 bad_usage() {
 	expect_status 2 brtype diff "$X86/odds.data"
 	expect_match 'name two recordings' stderr
@@ -190,4 +221,5 @@ bad_usage() {
 
 ktap_run two_runs_do_not_differ chance_is_no_change planted_changes_come_first \
 	builds_match_by_symbol_and_line an_inverted_branch_is_no_change a_loop_that_outgrows_the_stacks \
-	a_replaced_binary_is_compared_as_a_whole rust_functions_match_whatever_their_hashes bad_usage
+	a_replaced_binary_is_compared_as_a_whole rust_functions_match_whatever_their_hashes \
+	a_name_that_did_not_run_is_no_all_clear json_has_every_warning bad_usage

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "tools/analysis/selection.h"
+#include "tools/base/message.h"
 #include "tools/views/diff/changes.h"
 #include "tools/views/diff/diff.h"
 
@@ -43,6 +45,46 @@ static void add_joint_caveats(struct texts *caveats, const struct comparison *co
 			xasprintf(
 				"%.0f%% of the runs of conditional branches in BEFORE have no match in AFTER, and neither they nor their loops are compared. Across builds, a match is best with line information (-g)",
 				percent(unmatched, all)));
+}
+
+static bool any_passes(const struct flow *flows, const struct report_options *options)
+{
+	enum side side;
+
+	for (side = BEFORE; side < NR_SIDES; side++)
+		array__for_each(function, &flows[side].functions.all)
+			if (function__passes(*function, options))
+				return true;
+	return false;
+}
+
+static bool names_binary(const char *name, const void *flows)
+{
+	return any_passes(flows, &(struct report_options){ .binaries = name });
+}
+
+static bool names_function(const char *name, const void *flows)
+{
+	return any_passes(flows, &(struct report_options){ .symbols = name });
+}
+
+bool diff__check_filters(const struct flow *flows, const struct report_options *options)
+{
+	char *binary = selection__find_unknown(options->binaries, names_binary, flows);
+	char *function = selection__find_unknown(options->symbols, names_function, flows);
+	bool passes = !binary && !function && any_passes(flows, options);
+
+	if (binary)
+		pr_err("no binary '%s' ran in either recording; 'brtype report --view functions' shows the names",
+		       binary);
+	else if (function)
+		pr_err("no function '%s' ran in either recording. If it was inlined, name its caller; 'brtype report --view functions' shows the names",
+		       function);
+	else if (!passes)
+		pr_err("no function of --symbols is in a binary of --dsos");
+	free(binary);
+	free(function);
+	return passes;
 }
 
 void diff__init(struct diff *diff, struct flow *flows, const struct report_options *options)

@@ -13,6 +13,9 @@ struct diff {
 	struct texts caveats;
 };
 
+/* Return false, after a message, if a filter names what ran on neither side. */
+bool diff__check_filters(const struct flow *flows, const struct report_options *options);
+
 /* @flows has one for each side. */
 void diff__init(struct diff *diff, struct flow *flows, const struct report_options *options);
 void diff__exit(struct diff *diff);

@@ -3,6 +3,7 @@
 #include "tools/base/escape.h"
 #include "tools/base/message.h"
 #include "tools/base/version.h"
+#include "tools/views/caveats.h"
 #include "tools/views/html/code.h"
 #include "tools/views/html/file.h"
 #include "tools/views/html/flame.h"
@@ -17,6 +18,7 @@ void page__init(struct page *page, struct catalog *catalog, const struct report_
 		const char *title, const char *first, const struct texts *caveats)
 {
 	json_object *root = json__begin(), *list = json__add_array(root, "caveats");
+	struct texts notes = caveats__with_warnings(caveats);
 
 	*page = (struct page){ catalog,
 			       *options,
@@ -28,8 +30,9 @@ void page__init(struct page *page, struct catalog *catalog, const struct report_
 	json__add_text(root, "first", first);
 	json__add_text(root, "version", BRTYPE_VERSION);
 	json__add_text(root, "thin", thin_meaning);
-	array__for_each(caveat, caveats)
-		json__add_text(list, NULL, *caveat);
+	array__for_each(note, &notes)
+		json__add_text(list, NULL, *note);
+	texts__exit(&notes);
 }
 
 void page__add_recording(struct page *page, const char *name, const struct flow *flow)
