@@ -23,10 +23,11 @@ $O/obj/tools/libbrtype/%.o: ALL_CFLAGS += -O2 -fno-sanitize=all -U_FORTIFY_SOURC
 	-fno-stack-protector -foptimize-sibling-calls -fno-builtin
 $O/obj/tools/libbrtype/string.o: ALL_CFLAGS += -ffreestanding
 
-$(LIBRARY_DIR)/$(SONAME): $(call objects,$(LIBBRTYPE_SRCS))
+$(LIBRARY_DIR)/$(SONAME): $(call objects,$(LIBBRTYPE_SRCS)) tools/libbrtype/versions.map
 	$(call say,LD)
 	@mkdir -p $(@D)
-	$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -nostartfiles -o $@ $^ \
+	$Q$(CC) $(CFLAGS) $(LDFLAGS) -shared -nostartfiles -o $@ $(filter %.o,$^) \
+		-Wl,--version-script=$(filter %.map,$^) \
 		-Wl,-soname,$(SONAME),-z,now,-z,nodelete,-z,initfirst,-z,defs
 	$Qln -sf $(SONAME) $(@D)/libbrtype.so
 	$Q$(foreach name,$(PLATFORMS),ln -sfn . $(@D)/$(name) &&) true

@@ -62,7 +62,7 @@ enum channel_phase {
 	ANSWER_GO_ON,
 	ANSWER_STOP,
 	ANSWER_UNSEEN_CALLS, /* some code makes system calls without libc */
-	ANSWER_TRACER, /* the program may trace its children */
+	ANSWER_TRACER, /* the program may trace or emulate others */
 	ANSWER_FILTERED, /* a seccomp filter has come unannounced */
 };
 

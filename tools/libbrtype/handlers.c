@@ -51,7 +51,8 @@ static void enter_handler(int signal, siginfo_t *info, void *context)
 {
 	handler_fn *handler = actions[signal].handler;
 
-	set_mask(signal, context);
+	if (mode != HANDLERS_MOVED_WITHOUT_CALLS)
+		set_mask(signal, context);
 	handler(signal, info, context);
 }
 
@@ -61,8 +62,12 @@ static void enter_moved_handler(int signal, siginfo_t *info, void *context)
 	stack_t *stack = &((ucontext_t *)context)->uc_stack;
 	struct thread *thread = thread__of_stack(stack);
 
+	/* The handler's return, at the latest, gives the kernel this one. */
 	*stack = thread->programs_stack;
-	thread__leave(thread, stack->ss_flags & STACK_AUTODISARM ? &none : stack);
+	if (stack->ss_flags & STACK_AUTODISARM)
+		thread__leave(thread, &none);
+	else if (mode != HANDLERS_MOVED_WITHOUT_CALLS)
+		thread__leave(thread, stack);
 	enter_handler(signal, info, context);
 }
 
@@ -90,7 +95,6 @@ static _Noreturn void move_frame(struct signal_frame frame, const struct thread 
 	cpu__enter_copy(&frame, distance, top, enter_moved_handler);
 }
 
-/* The kernel blocks all signals for it. */
 static void move_signal(int signal, siginfo_t *info, void *arg)
 {
 	ucontext_t *context = arg;
@@ -118,10 +122,11 @@ static void disguise(struct onstack_action *noted, struct sigaction *action)
 	noted->lacks_flag = mode == HANDLERS_WITHOUT_FLAG;
 	if (noted->lacks_flag) {
 		action->sa_flags &= ~SA_ONSTACK;
-	} else if (mode == HANDLERS_MOVED && !has_stopped_moving) {
+	} else if (mode != HANDLERS_AS_GIVEN && !has_stopped_moving) {
 		action->sa_sigaction = move_signal;
 		action->sa_flags |= SA_SIGINFO;
-		*bits_of(&action->sa_mask) = ~0ULL;
+		if (mode == HANDLERS_MOVED)
+			*bits_of(&action->sa_mask) = ~0ULL;
 	}
 }
 
@@ -204,6 +209,12 @@ void handlers__expect_stacks(void)
 {
 	if (mode == HANDLERS_WITHOUT_FLAG)
 		handlers__set_mode(HANDLERS_MOVED);
+}
+
+void handlers__expect_filter(void)
+{
+	if (mode == HANDLERS_MOVED && !gate__is_parents())
+		handlers__set_mode(HANDLERS_MOVED_WITHOUT_CALLS);
 }
 
 void handlers__stop_moving(void)

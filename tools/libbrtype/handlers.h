@@ -16,6 +16,7 @@ enum handlers_mode {
 	HANDLERS_AS_GIVEN, /* no thread has a stack of the library's */
 	HANDLERS_WITHOUT_FLAG,
 	HANDLERS_MOVED,
+	HANDLERS_MOVED_WITHOUT_CALLS, /* other signals are then not blocked during the move */
 };
 
 /* This also installs each such action again. */
@@ -23,6 +24,9 @@ void handlers__set_mode(enum handlers_mode mode);
 
 /* The program is about to set a signal stack, or the library to stop looking for that. */
 void handlers__expect_stacks(void);
+
+/* The library has given up, and a seccomp filter is about to forbid any of its system calls. */
+void handlers__expect_filter(void);
 
 /*
  * Some code will ask the kernel for a thread's signal stack, and rely on getting its signals

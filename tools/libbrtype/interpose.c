@@ -10,6 +10,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -27,8 +28,15 @@
 /* The recorder traces a thread for less than this many milliseconds, unless it is starved. */
 #define MAX_PTRACE_TRIES 250
 
-/* The headers of Linux 5.10 have no name for it. */
+/* The headers of Linux 5.10 have no names for these. */
 #define SET_SYSCALL_USER_DISPATCH 59
+#define NR_LANDLOCK_RESTRICT_SELF 446
+
+#ifdef __x86_64__
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#endif
 
 typedef long call_fn(long a, long b, long c, long d, long e, long f);
 
@@ -54,6 +62,15 @@ static long lack(void)
 #define DEFINE_WRAPPER(name)                     \
 	EXPORTED call_fn wrap_##name asm(#name); \
 	long wrap_##name(long a, long b, long c, long d, long e, long f)
+
+/*
+ * Before glibc 2.34, code learns whether libpthread or libdl is loaded from a weak reference to
+ * a function there. Such a reference has no version, and so does not find these.
+ */
+#define DEFINE_VERSIONED_WRAPPER(name)                                 \
+	asm(".symver versioned_" #name ", " #name "@" FIRST_GLIBC "\n" \
+	    ".symver versioned_" #name ", " #name "@GLIBC_2.34");      \
+	DEFINE_WRAPPER(versioned_##name)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define CALL_NEXT(name) ((call_fn *)NEXT(name))(a, b, c, d, e, f)
@@ -74,6 +91,19 @@ static void give_up_for_all(void)
 	process__withdraw();
 }
 
+static void before_filter(void)
+{
+	give_up_for_all();
+	handlers__expect_filter();
+}
+
+/* The dynamic linker would complain of a library that is no longer in reach. */
+static void before_unshare(long flags)
+{
+	if (flags & CLONE_NEWNS)
+		process__withdraw();
+}
+
 static void before_limit(int resource, long new_limit)
 {
 	if (new_limit &&
@@ -90,7 +120,7 @@ static void before_protection(int protection, const void *caller)
 static void before_prctl(int option)
 {
 	if (option == PR_SET_SECCOMP || option == SET_SYSCALL_USER_DISPATCH)
-		give_up_for_all();
+		before_filter();
 	else if (option == PR_SET_DUMPABLE)
 		process__before_closing();
 }
@@ -108,11 +138,17 @@ static void before_syscall(long nr, long a, long b, long c, const void *caller)
 	case SYS_mprotect:
 		return before_protection((int)c, caller);
 	case SYS_seccomp:
+		return before_filter();
 	case SYS_ptrace:
 		return give_up_for_all();
 	case SYS_mlockall:
 	case SYS_pkey_mprotect:
 		return process__give_up();
+	case SYS_unshare:
+	case SYS_clone:
+		return before_unshare(a);
+	case NR_LANDLOCK_RESTRICT_SELF:
+	case SYS_setns:
 	case SYS_chroot:
 	case SYS_pivot_root:
 		return process__withdraw();
@@ -127,7 +163,7 @@ static void before_syscall(long nr, long a, long b, long c, const void *caller)
 	}
 }
 
-/* Asked for one object's definition, dlsym() finds libc's own. */
+/* Asked for one object's definition, or for the next, dlsym() finds libc's own. */
 static void before_lookup(const void *handle, const char *name)
 {
 	static const char *const names[] = { "mlockall",      "mmap",	   "mprotect",
@@ -136,7 +172,7 @@ static void before_lookup(const void *handle, const char *name)
 					     "sigaltstack",   "syscall" };
 	size_t i;
 
-	for (i = 0; handle != RTLD_DEFAULT && handle != RTLD_NEXT && i < ARRAY_SIZE(names); i++)
+	for (i = 0; handle != RTLD_DEFAULT && i < ARRAY_SIZE(names); i++)
 		if (!strcmp(names[i], name))
 			process__give_up_on_unseen_calls();
 }
@@ -151,12 +187,6 @@ static void before_new_id(long id, unsigned long own_id_type)
 		process__withdraw();
 }
 
-static void before_dlopen(int flags)
-{
-	if (flags & RTLD_DEEPBIND)
-		process__give_up_on_unseen_calls();
-}
-
 /* clang-format off */
 BEFORE(prctl,		before_prctl((int)a))
 BEFORE(setrlimit,	before_limit((int)a, b))
@@ -168,12 +198,13 @@ BEFORE(mmap64,		before_protection((int)c, CALLER))
 BEFORE(mprotect,	before_protection((int)c, CALLER))
 BEFORE(mlockall,	process__give_up())
 BEFORE(pkey_mprotect,	process__give_up())
-BEFORE(pthread_cancel,	process__give_up())
-BEFORE(dlopen,		before_dlopen((int)b))
 BEFORE(dlmopen,		process__give_up_on_unseen_calls())
 BEFORE(dlsym,		before_lookup((void *)a, (char *)b))
 BEFORE(dlvsym,		before_lookup((void *)a, (char *)b))
-/* The dynamic linker would complain of a library that is no longer in reach. */
+BEFORE(execve,		process__before_exec((char **)c))
+BEFORE(unshare,		before_unshare(a))
+BEFORE(setns,		process__withdraw())
+BEFORE(mount,		process__withdraw())
 BEFORE(chroot,		process__withdraw())
 BEFORE(pivot_root,	process__withdraw())
 BEFORE(setuid,		before_new_id(a, AT_UID))
@@ -242,7 +273,20 @@ DEFINE_SIGNAL(sysv_signal)
 DEFINE_SIGNAL(__sysv_signal)
 /* clang-format on */
 
-DEFINE_WRAPPER(pthread_create)
+DEFINE_VERSIONED_WRAPPER(dlopen)
+{
+	if (b & RTLD_DEEPBIND)
+		process__give_up_on_unseen_calls();
+	return CALL_NEXT(dlopen);
+}
+
+DEFINE_VERSIONED_WRAPPER(pthread_cancel)
+{
+	process__give_up();
+	return CALL_NEXT(pthread_cancel);
+}
+
+DEFINE_VERSIONED_WRAPPER(pthread_create)
 {
 	struct thread *thread = thread__new((void *)c, (void *)d);
 	int err;

@@ -24,7 +24,7 @@ static struct action inherited_action;
 static char *preloaded; /* the value of LD_PRELOAD, in the environment itself */
 static bool is_recorded, has_started, is_tracer;
 static bool is_ticking; /* unlike the gate, it is inherited */
-static atomic_bool has_given_up, may_generate_code;
+static atomic_bool has_given_up, has_withdrawn, may_generate_code;
 static unsigned int nr_objects_at_start;
 
 static long set_action(const struct action *new, struct action *old)
@@ -34,11 +34,16 @@ static long set_action(const struct action *new, struct action *old)
 
 static void stop_ticks(void)
 {
+	struct action present = {};
+
 	is_ticking = false;
 	handlers__set_mode(threads__stop() ? HANDLERS_AS_GIVEN : HANDLERS_MOVED);
-	/* This drops the ticks that are on their way. */
-	set_action(&(struct action){ SIG_IGN }, NULL);
-	set_action(&inherited_action, NULL);
+	/* glibc has taken the signal if pthread_cancel() was reached past our wrapper. */
+	if (!set_action(NULL, &present) && present.restorer == cpu__sigreturn) {
+		/* This drops the ticks that are on their way. */
+		set_action(&(struct action){ SIG_IGN }, NULL);
+		set_action(&inherited_action, NULL);
+	}
 	client__disconnect();
 }
 
@@ -62,19 +67,40 @@ void process__give_up_on_unseen_calls(void)
 	process__give_up();
 }
 
-void process__withdraw(void)
+static void blank_own_name(char *list)
 {
 	char *word, *end;
 
-	if (gate__is_parents())
-		return;
-	for (word = preloaded; word && *word; word = end + !!*end) {
+	for (word = list; word && *word; word = end + !!*end) {
 		for (end = word; *end && *end != ':' && *end != ' ';)
 			end++;
 		if (end - word > (long)strlen(LIBRARY_FILE) &&
 		    text__after(end - strlen(LIBRARY_FILE), LIBRARY_FILE))
 			memset(word, ':', end - word);
 	}
+}
+
+void process__withdraw(void)
+{
+	has_withdrawn = true;
+	blank_own_name(preloaded);
+}
+
+static char *find_variable(char **environment, const char *prefix)
+{
+	char *value = NULL;
+
+	for (; environment && *environment; environment++)
+		value = text__after(*environment, prefix) ?: value;
+	return value;
+}
+
+/* A shell has its own copy of the environment. ldd would list the library among a program's. */
+void process__before_exec(char **environment)
+{
+	if (is_recorded &&
+	    (has_withdrawn || find_variable(environment, "LD_TRACE_LOADED_OBJECTS=")))
+		blank_own_name(find_variable(environment, "LD_PRELOAD="));
 }
 
 /* The caller is outside the gate. */
@@ -242,13 +268,10 @@ bool process__may_compete_with_recorder(void)
 /* It runs before all other constructors, libc's among them, so there is only one thread. */
 static __attribute__((constructor)) void start(int argc, char **argv, char **environment)
 {
-	const char *address = NULL;
+	const char *address = find_variable(environment, CHANNEL_VARIABLE "=");
 
 	nr_objects_at_start = symbols__nr_objects();
-	for (; environment && *environment; environment++) {
-		address = text__after(*environment, CHANNEL_VARIABLE "=") ?: address;
-		preloaded = text__after(*environment, "LD_PRELOAD=") ?: preloaded;
-	}
+	preloaded = find_variable(environment, "LD_PRELOAD=");
 	is_recorded = address && !symbols__auxval(AT_SECURE);
 	if (is_recorded)
 		process__join(address);

@@ -21,6 +21,9 @@ void process__give_up_on_unseen_calls(void);
 /* Keep the programs that this process starts from loading the library. */
 void process__withdraw(void);
 
+/* The process is about to start a program with @environment, which this may change. */
+void process__before_exec(char **environment);
+
 /* The dynamic linker has mapped an object, and has yet to run its constructors. */
 void process__check_objects(void);
 

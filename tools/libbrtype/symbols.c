@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A search ends at libc at the latest, and nothing that was loaded before that is ever unloaded. */
+#include <errno.h>
 #include <link.h>
 #include <string.h>
 
@@ -122,6 +123,9 @@ const char *symbols__own_path(void)
 u64 symbols__auxval(unsigned long type)
 {
 	unsigned long (*getauxval)(unsigned long type) = symbols__next("getauxval");
+	int error = errno;
+	u64 value = getauxval ? getauxval(type) : 0;
 
-	return getauxval ? getauxval(type) : 0;
+	errno = error;
+	return value;
 }

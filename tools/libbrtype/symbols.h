@@ -24,7 +24,7 @@ bool symbols__is_only_wrapper(const char *name);
 unsigned int symbols__nr_objects(void);
 const char *symbols__own_path(void);
 
-/* As getauxval() */
+/* As getauxval(), but it leaves errno alone */
 u64 symbols__auxval(unsigned long type);
 
 #endif /* BRTYPE_TOOLS_LIBBRTYPE_SYMBOLS_H */

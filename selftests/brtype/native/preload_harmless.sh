@@ -111,7 +111,7 @@ no_way_to_a_seccomp_filter_is_missed() {
 	local mode
 
 	own_call plugin.so -shared
-	for mode in by-prctl all-threads by-lookup by-generated-code; do
+	for mode in by-prctl all-threads and-handler by-lookup by-generated-code; do
 		recorded_anyhow confined filter-$mode
 	done
 	recorded_anyhow confined filter-by-plugin ./plugin.so
@@ -157,6 +157,23 @@ limits_hold_as_much_as_without_a_recording() {
 	local limit
 
 	recorded_anyhow confined lock-memory
+	gcc -O1 -x c -o locker - <<-'END'
+		#include <pthread.h>
+		#include <sys/mman.h>
+		#include <sys/resource.h>
+		#include <unistd.h>
+		int main(void) {
+			pthread_attr_t small;
+			pthread_attr_init(&small);
+			pthread_attr_setstacksize(&small, 131072);
+			for (int i = 0; i < 36; i++)
+				pthread_create(&(pthread_t){ 0 }, &small, (void *)pause, 0);
+			setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 8 << 20, 8 << 20 });
+			return !getuid() && setuid(65534) || mlockall(MCL_CURRENT);
+		}
+	END
+	./locker
+	brtype record -q ./locker
 	recorded_anyhow confined few-signals
 	recorded_anyhow bash -c 'ulimit -v 16384 && confined small-threads'
 	for limit in '-v 131072' '-d 131072' '-i 512'; do
@@ -203,9 +220,64 @@ the_dynamic_linker_is_the_programs_own() {
 
 # A program may bring a glibc of its own, however old.
 the_library_needs_only_glibcs_first_version() {
-	readelf -V "$BUILD/preload/libbrtype.so.0" | grep -Po 'Name: \KGLIBC\S+' | sort -u >versions
+	readelf -V "$BUILD/preload/libbrtype.so.0" | sed -n '/^Version needs/,$p' |
+		grep -Po 'Name: \KGLIBC\S+' | sort -u >versions
 	expect_match '^GLIBC_2\.(2\.5|17)$' versions
 	expect_eq count 1 "$(wc -l <versions)"
+}
+
+# With an old glibc, such references are null unless libpthread or libdl is loaded.
+probes_do_not_find_the_library() {
+	cat >probe.c <<-'END'
+		#define _GNU_SOURCE
+		#include <dlfcn.h>
+		#include <stdio.h>
+		extern void *probes[3];
+		int main(void) {
+			Dl_info info;
+			for (int i = 0; i < 3; i++)
+				if (dladdr(probes[i], &info))
+					puts(info.dli_fname);
+		}
+	END
+	gcc -shared -nostdlib -o probes.so -x c - <<-'END'
+		__attribute__((weak)) void pthread_cancel(void), pthread_create(void), dlopen(void);
+		void *probes[] = { pthread_cancel, pthread_create, dlopen };
+	END
+	gcc probe.c ./probes.so -o probe
+	expect_eq files "$(./probe)" "$(brtype record -q ./probe)"
+}
+
+cancelling_works_past_the_wrapper() {
+	cat >cancel.c <<-'END'
+		#include <dlfcn.h>
+		#include <pthread.h>
+		#include <sys/resource.h>
+		#include <unistd.h>
+		int main(void) {
+			int (*cancel)(pthread_t) = dlsym(dlopen("libc.so.6", RTLD_NOW), "pthread_cancel");
+			for (int i = 0; i < 2; i++) {
+				pthread_t thread;
+				pthread_create(&thread, 0, (void *)pause, 0);
+				usleep(50000);
+				if (cancel(thread) || pthread_join(thread, 0))
+					return 1;
+				setrlimit(RLIMIT_DATA, &(struct rlimit){ 1 << 30, 1 << 30 });
+			}
+		}
+	END
+	gcc cancel.c -o cancel
+	timeout 20 brtype record -q ./cancel
+}
+
+ldd_lists_only_the_programs_libraries() {
+	expect_eq libraries "$(ldd /bin/sh | cut -d '(' -f 1)" "$(brtype record -q ldd /bin/sh | cut -d '(' -f 1)"
+}
+
+a_program_for_another_cpu_does_not_complain() {
+	needs_x86
+	expect_status 0 brtype record qemu-aarch64 -L /usr/aarch64-linux-gnu{,/lib/libc.so.6}
+	expect_no_match LD_PRELOAD stderr
 }
 
 a_32_bit_program_does_not_complain() {
@@ -227,6 +299,17 @@ a_program_in_a_chroot_does_not_complain() {
 	done
 	expect_status 0 brtype record unshare --map-root-user --root=root /bin/true
 	expect_no_match LD_PRELOAD stderr
+	expect_status 0 unshare --map-root-user brtype record \
+		unshare --mount sh -c "mount -t tmpfs none '$BUILD' && /bin/true"
+	expect_no_match LD_PRELOAD stderr
+}
+
+tickless_cpus_take_ptrace() {
+	unshare --map-root-user true || skip "no user namespace can be made here"
+	# shellcheck disable=SC2016 # it is for the inner shell
+	expect_status 0 unshare --map-root-user --mount sh -c 'cd /sys/devices/system && mount -t tmpfs none cpu &&
+		echo 1-3 >cpu/nohz_full && cd "$OLDPWD" && brtype record true'
+	expect_match '^brtype: source ptrace.*nohz_full' stderr
 }
 
 address_sanitizer_starts() {
@@ -256,5 +339,7 @@ ktap_run the_program_inherits_only_its_environment no_call_is_cut_short \
 	a_tracer_sees_only_the_stops_that_it_expects an_emulator_is_left_to_ptrace \
 	limits_hold_as_much_as_without_a_recording the_dynamic_linker_is_the_programs_own \
 	the_library_needs_only_glibcs_first_version a_32_bit_program_does_not_complain \
-	a_program_in_a_chroot_does_not_complain address_sanitizer_starts \
+	probes_do_not_find_the_library cancelling_works_past_the_wrapper \
+	ldd_lists_only_the_programs_libraries a_program_for_another_cpu_does_not_complain \
+	tickless_cpus_take_ptrace a_program_in_a_chroot_does_not_complain address_sanitizer_starts \
 	a_dead_recorder_holds_nothing_up

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Programs that confine themselves or their children. Each exits with 0 if all is well. This file
- * calls ptrace() only through syscall(), and makes no call by itself, so the library is admitted.
+ * calls ptrace() and mlockall() only through syscall(), and makes no call by itself, so the
+ * library is admitted.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -87,6 +88,49 @@ static int filter_all_threads(void)
 		;
 	REQUIRE(!syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
 			 only_exit()));
+	step = 2;
+	count_and_exit();
+}
+
+static __thread volatile bool has_faulted;
+static u8 *closed_page;
+
+static void open_page(int signal)
+{
+	has_faulted = !mprotect(closed_page, 1, PROT_READ);
+}
+
+static void *fault_when_told(void *arg)
+{
+	for (step = 1; step == 1;)
+		;
+	REQUIRE(!*(volatile u8 *)closed_page && has_faulted);
+	count_and_exit();
+}
+
+/* The handler asks for a signal stack, as all of Python's do, and the thread has the library's. */
+static int filter_and_handler(void)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit, 3, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mprotect, 2, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigreturn, 1, 0),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	pthread_t thread;
+
+	closed_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = open_page, .sa_flags = SA_ONSTACK },
+		  NULL);
+	REQUIRE(!pthread_create(&thread, NULL, fault_when_told, NULL));
+	while (!step)
+		;
+	work(NULL);
+	REQUIRE(!prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L));
+	REQUIRE(!syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
+			 &(struct sock_fprog){ ARRAY_SIZE(code), code }));
 	step = 2;
 	count_and_exit();
 }
@@ -180,7 +224,7 @@ static int lock_memory(void)
 	work(NULL);
 	REQUIRE(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 4 << 20, 4 << 20 }));
 	drop_root();
-	return mlockall(MCL_CURRENT | MCL_FUTURE);
+	return (int)syscall(SYS_mlockall, MCL_CURRENT | MCL_FUTURE);
 }
 
 static void *wait_for_end(void *arg)
@@ -229,6 +273,7 @@ static int child_of_worker(void)
 static const struct mode modes[] = {
 	{ "filter-by-prctl", filter_by_prctl },
 	{ "filter-all-threads", filter_all_threads },
+	{ "filter-and-handler", filter_and_handler },
 	{ "filter-by-lookup", filter_by_lookup },
 	{ "filter-by-plugin", filter_by_plugin },
 	{ "filter-by-generated-code", filter_by_generated_code },

@@ -10,6 +10,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -128,7 +129,7 @@ static int after_giving_up(void)
 	REQUIRE(!pthread_create(&thread, NULL, wait_and_expect_handler_here, NULL));
 	pthread_barrier_wait(&barrier);
 	work(NULL);
-	mlockall(0);
+	syscall(SYS_mlockall, 0);
 	handle(SIGUSR1, note_frame, 0);
 	pthread_barrier_wait(&barrier);
 	return pthread_join(thread, NULL);

@@ -41,10 +41,15 @@ static enum channel_phase scan_file(const struct code_mapping *code, pid_t tid)
 	struct image *image = code_mapping__open(code, tid);
 	enum channel_phase answer = ANSWER_GO_ON;
 
-	if (image && image__imports(image, "ptrace"))
+	/* An emulator passes LD_PRELOAD on to a program for another CPU. */
+	if (image &&
+	    (image__imports(image, "ptrace") || !fnmatch("qemu-*", basename(code->path), 0)))
 		answer = ANSWER_TRACER;
 	else if (!image || image__makes_system_calls(image))
 		answer = ANSWER_UNSEEN_CALLS;
+	/* By then the stacks of other threads cannot be unmapped, and would count against the limit. */
+	else if (image__imports(image, "mlockall"))
+		answer = ANSWER_STOP;
 	image__close(image);
 	return answer;
 }
@@ -75,11 +80,14 @@ static enum channel_phase judge_file(const struct code_mapping *code, pid_t tid)
 static void judge_mapping(const struct vma *vma, const char *name, void *arg)
 {
 	struct judgement *judgement = arg;
+	enum channel_phase answer;
 
-	if ((vma->access & BRT_EXEC) && vma->inode && !vma->shared &&
-	    judgement->answer == ANSWER_GO_ON && !is_among(name, system_files))
-		judgement->answer =
-			judge_file(&(struct code_mapping){ *vma, (char *)name }, judgement->tid);
+	if (!(vma->access & BRT_EXEC) || !vma->inode || vma->shared ||
+	    judgement->answer > ANSWER_STOP || is_among(name, system_files))
+		return;
+	answer = judge_file(&(struct code_mapping){ *vma, (char *)name }, judgement->tid);
+	if (answer != ANSWER_GO_ON)
+		judgement->answer = answer;
 }
 
 enum channel_phase admission__judge_files(pid_t tid, struct maps *maps)

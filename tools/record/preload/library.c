@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <libgen.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -73,8 +75,21 @@ static bool calls_work(void)
 	       !syscall(SYS_timer_delete, timer);
 }
 
+/* On those, user time also advances between ticks, so a clock could fire inside a system call. */
+static bool has_tickless_cpus(void)
+{
+	FILE *list = fopen("/sys/devices/system/cpu/nohz_full", "re");
+	bool has_any = list && isdigit(fgetc(list));
+
+	if (list)
+		fclose(list);
+	return has_any;
+}
+
 char *library__why_unusable(void)
 {
+	if (has_tickless_cpus())
+		return xstrdup("with nohz_full, the preload library could interrupt system calls");
 	if (limit_is_below(RLIMIT_AS, RLIM_INFINITY) || limit_is_below(RLIMIT_DATA, RLIM_INFINITY))
 		return xstrdup(
 			"the preload library would count against 'ulimit -v' or 'ulimit -d'");
