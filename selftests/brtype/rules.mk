@@ -130,7 +130,7 @@ test-gcc:
 SOAK_SECONDS ?= 600
 soak:
 	+@$(call with_packages,build test soak,test-programs)
-	@$(suite) "$T/soak.sh $(SOAK_SECONDS)"
+	@$(suite) "$T/native/real_programs.sh all" "$T/soak.sh $(SOAK_SECONDS)"
 
 STRESS_SECONDS ?= 600
 STRESS_KERNEL ?= debug
