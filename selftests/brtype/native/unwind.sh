@@ -160,21 +160,11 @@ a_split_function_does_not_call_itself() {
 	expect_no_match 'guarded;guarded' folded
 }
 
-# expect_whole PROGRAM: in 95% of its samples, the outermost caller is the code at its entry point.
 expect_whole() {
-	local program entry text
+	local whole all
 
-	program=$(realpath "$1")
-	entry=$(readelf -h "$program" | awk '/Entry/ { print $NF }')
-	text=$(readelf -lW "$program" | awk '$1 == "LOAD" && / E / { print $3 " - " $2 }')
-	# perf prints either the address or the offset in the file.
-	perf script --max-stack 1024 --no-inline --comms "$(basename "$1")" -F period,ip,dso | python3 -c '
-import sys
-program, *entries = sys.argv[1:]
-ends = [words[-2:] for words in map(str.split, sys.stdin.read().split("\n\n")) if words and words[0] != "0"]
-whole = sum(file == f"({program})" and any(0 < int(ip, 16) - int(at) < 64 for at in entries) for ip, file in ends)
-print(f"{program}: {whole} of {len(ends)} chains are whole")
-sys.exit(len(ends) < 50 or whole < 0.95 * len(ends))' "$program" $((entry)) $((entry - (text)))
+	read -r whole all < <("$TOP/selftests/brtype/harness/whole_chains.py" "$1")
+	((all >= 50 && 100 * whole >= 95 * all)) || fail "$whole of $all chains in $1 are whole"
 }
 
 debians_programs_have_whole_chains() {
