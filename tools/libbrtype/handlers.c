@@ -62,12 +62,10 @@ static void enter_moved_handler(int signal, siginfo_t *info, void *context)
 	stack_t *stack = &((ucontext_t *)context)->uc_stack;
 	struct thread *thread = thread__of_stack(stack);
 
-	/* The handler's return, at the latest, gives the kernel this one. */
 	*stack = thread->programs_stack;
-	if (stack->ss_flags & STACK_AUTODISARM)
-		thread__leave(thread, &none);
-	else if (mode != HANDLERS_MOVED_WITHOUT_CALLS)
-		thread__leave(thread, stack);
+	/* Otherwise the handler's return takes our stack from the kernel. */
+	if (stack->ss_size || mode != HANDLERS_MOVED_WITHOUT_CALLS)
+		thread__leave(thread, stack->ss_flags & STACK_AUTODISARM ? &none : stack);
 	enter_handler(signal, info, context);
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034
 #
 # The programs of native/real_programs.sh. Each function calls its compare with a command that
 # computes for some tenths of a second, and always prints the same.
@@ -349,8 +349,8 @@ glibc_with_libpthread_apart() {
 	use_toolchain glibc-2.31 bullseye libc6 libc6-dev
 	lib=$TOOLCHAIN/lib/$(gcc -dumpmachine)
 	old=(gcc -B"$TOOLCHAIN/usr${lib#"$TOOLCHAIN"}" -nodefaultlibs "$lib/libc.so.6"
-		-Wl,--no-as-needed,--dynamic-linker="$lib/ld-2.31.so",-rpath,"$lib",--disable-new-dtags
-		-Wl,--undefined=__libc_csu_init,--undefined=__libc_csu_fini -l:libc_nonshared.a)
+		"-Wl,--no-as-needed,--dynamic-linker=$lib/ld-2.31.so,-rpath,$lib,--disable-new-dtags"
+		-u __libc_csu_init -u __libc_csu_fini -l:libc_nonshared.a)
 	build_spinner "${old[@]}" "$lib/libpthread.so.0"
 	"${old[@]}" -o probe -x c - <<-'END'
 		__attribute__((weak)) int pthread_cancel(long), pthread_once(int *, void (*)(void));
