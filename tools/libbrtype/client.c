@@ -51,7 +51,7 @@ static void parse_line(const char *line, struct confinement *own)
 static bool read_confinement(struct confinement *own)
 {
 	long fd = sys(openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC), len, i;
-	char text[2048], line[320];
+	char text[2048], line[320] = {};
 	size_t used = 0;
 
 	*own = (struct confinement){};

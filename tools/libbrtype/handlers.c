@@ -143,7 +143,8 @@ static int call_libc(int signal, const struct sigaction *new, struct sigaction *
 {
 	static typeof(sigaction) *_Atomic next;
 
-	next = next ?: symbols__next("sigaction");
+	if (!next)
+		next = symbols__next("sigaction");
 	return next(signal, new, old);
 }
 

@@ -52,10 +52,17 @@ static long lack(void)
 	return fail(ENOSYS);
 }
 
-#define NEXT(name)                                                     \
-	({                                                             \
-		static void *_Atomic next;                             \
-		next ?: (next = symbols__next(#name)) ?: (void *)lack; \
+static void *find_next(void *_Atomic *known, const char *name)
+{
+	if (!*known)
+		*known = symbols__next(name) ?: (void *)lack;
+	return *known;
+}
+
+#define NEXT(name)                          \
+	({                                  \
+		static void *_Atomic known; \
+		find_next(&known, #name);   \
 	})
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

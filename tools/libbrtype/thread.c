@@ -69,7 +69,7 @@ static struct thread *reuse_thread(void)
 	unsigned int i;
 
 	for (i = 0; i < min(nr_threads, (unsigned int)MAX_LOOKS) && all; i++) {
-		struct thread *thread = next_look ?: all;
+		struct thread *thread = atomic_load(&next_look) ?: atomic_load(&all);
 		int tid = thread->tid;
 
 		next_look = thread->next;

@@ -16,8 +16,8 @@
  * @stack: the start of that
  * @next: in the list of all, which only grows
  * @tid: of the thread that has it, or THREAD_*
- * @clock: sends the signal
  * @has_left: the kernel has the program's signal stack again
+ * @clock: sends the signal
  * @programs_stack: as the program has set it
  * @start: the program's function for the new thread
  * @arg: for @start
@@ -26,8 +26,8 @@ struct thread {
 	void *stack;
 	struct thread *next;
 	atomic_int tid;
-	struct thread_clock clock;
 	bool has_left;
+	struct thread_clock clock;
 	stack_t programs_stack;
 	void *(*start)(void *arg);
 	void *arg;
