@@ -59,31 +59,57 @@ static bool sets_eax(const u8 *code, unsigned int len)
 	return (code[0] == 0x8b || code[0] == 0x8d || code[0] == 0x63) && !(code[1] & 0x38);
 }
 
+/**
+ * struct approach - how decoding comes up to an offset
+ * @arrives: an instruction begins there
+ * @is_valid: all bytes on the way were instructions
+ * @has_number: one of the last has set eax, and no invalid bytes have followed
+ */
+struct approach {
+	bool arrives;
+	bool is_valid;
+	bool has_number;
+};
+
+static struct approach approach(const struct image *image, const struct extent *code, u64 at,
+				u64 offset)
+{
+	struct approach way = { .is_valid = true };
+	struct brt_insn insn;
+
+	while (at < offset) {
+		if (image__classify(image, code, at, at, &insn)) {
+			way.is_valid = way.has_number = false;
+			at++;
+			continue;
+		}
+		way.has_number |=
+			offset - at <= NUMBER_DISTANCE && sets_eax(image->bytes + at, insn.len);
+		at += insn.len;
+	}
+	way.arrives = at == offset;
+	return way;
+}
+
 /*
  * Outside the functions of the unwind table there is code that was written by hand or in Go,
  * but also tables, as in OpenSSL. A call there must follow valid code that loads its number.
  */
 static bool is_x86_call(struct image *image, const struct extent *code, u64 offset)
 {
-	u64 start, end, at, number_at = 0;
-	bool is_code = image__unwind_bounds(image, extent__address(code, offset), &start, &end) &&
-		       start >= code->address;
-	struct brt_insn insn;
+	struct approach way = approach(
+		image, code, offset - min(offset - code->offset, (u64)RESYNC_DISTANCE), offset);
+	u64 start, end;
 
-	at = is_code ? extent__offset(code, start) :
-		       offset - min(offset - code->offset, (u64)RESYNC_DISTANCE);
-	while (at < offset) {
-		if (image__classify(image, code, at, at, &insn)) {
-			is_code = false;
-			number_at = 0;
-			at++;
-			continue;
-		}
-		if (sets_eax(image->bytes + at, insn.len))
-			number_at = at;
-		at += insn.len;
+	/* Nearly all lie inside an instruction, and the table takes long to read. */
+	if (way.is_valid && !way.arrives)
+		return false;
+	if (image__unwind_bounds(image, extent__address(code, offset), &start, &end) &&
+	    start >= code->address) {
+		way = approach(image, code, extent__offset(code, start), offset);
+		return way.arrives && (way.is_valid || way.has_number);
 	}
-	return at == offset && (is_code || (number_at && offset - number_at <= NUMBER_DISTANCE));
+	return way.arrives && way.has_number;
 }
 
 static bool has_call(struct image *image, const struct extent *code)
