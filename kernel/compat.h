@@ -142,6 +142,18 @@ static inline void brt_sample_set_chain(struct perf_sample_data *data,
 #define brt_memory_is_encrypted() false
 #endif
 
+/* PR_SET_TSC can forbid that, on arm64 since Linux 6.12. */
+static inline bool brt_may_read_counter(void)
+{
+#if defined(TIF_NOTSC)
+	return !test_thread_flag(TIF_NOTSC);
+#elif defined(TIF_TSC_SIGSEGV)
+	return !test_thread_flag(TIF_TSC_SIGSEGV);
+#else
+	return true;
+#endif
+}
+
 #ifdef CONFIG_X86
 #include <asm/msr.h>
 #include <asm/prctl.h>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mmu_context.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 
 #include "kernel/compat.h"
 #include "kernel/page.h"
@@ -136,6 +137,42 @@ static const u8 *map(struct brt_reader *base, u64 addr, enum brt_access access)
 	return NULL;
 }
 
+/* These are "[vvar]", and on x86 also "[vvar_vclock]". Only the kernel's own mappings have names. */
+static bool is_clock_data(unsigned long addr)
+{
+	struct vm_area_struct *vma;
+	const char *name = NULL;
+	bool found;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !mmap_read_trylock(current->mm))
+		return false;
+	vma = find_vma(current->mm, addr);
+	if (vma && vma->vm_start <= addr && vma->vm_ops && vma->vm_ops->name)
+		name = vma->vm_ops->name(vma);
+	found = name && str_has_prefix(name, "[vvar");
+	mmap_read_unlock(current->mm);
+	return found;
+}
+
+/* The user's address gives the thread's time namespace, and a hypervisor's page unencrypted. */
+static bool copy_clock_data(struct brt_reader *base, u64 addr, u8 copy[BRT_BLOCK_SIZE])
+{
+	unsigned long left;
+	pte_t pte;
+
+	if (!brt_user_pte(addr, &pte) || !pte_access_permitted(pte, false) || !is_clock_data(addr))
+		return false;
+	pagefault_disable();
+	left = __copy_from_user_inatomic(copy, u64_to_user_ptr(addr), BRT_BLOCK_SIZE);
+	pagefault_enable();
+	return !left;
+}
+
+static bool read_clock(struct brt_reader *base, u64 ip, struct brt_clock *clock)
+{
+	return brt_may_read_counter() && brt_clock_read(clock);
+}
+
 static const void *vector_state(struct brt_reader *base)
 {
 	return brt_arch_vector_state(container_of(base, struct brt_task_reader, base)->regs);
@@ -147,6 +184,8 @@ void brt_task_reader_init(struct brt_task_reader *reader, struct brt_arch_regs *
 	reader->base.allows = allows;
 	reader->base.vector_state = vector_state;
 	reader->base.is_guarded = brt_arch_is_guarded;
+	reader->base.copy_clock_data = copy_clock_data;
+	reader->base.read_clock = read_clock;
 	reader->regs = regs;
 	brt_page_refs_init(&reader->refs);
 }

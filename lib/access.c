@@ -1,6 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/access.h"
 
+#define CLOCK_WORK 100
+
+/* Both terms of a ratio lose so many bits, to keep a product within 64. */
+#define FREQUENCY_SHIFT 10
+
+/*
+ * The first reading is the true one, and so is the first after a new copy of the vDSO's data,
+ * which must not be newer. From there the counter follows the modelled time. The true one
+ * would show the interpreter's speed, and lead the code into its time-outs.
+ */
+struct brt_clock brt_read_clock(struct brt_thread *thread, u64 ip)
+{
+	struct brt_thread_clock *clock = &thread->clock;
+	struct brt_reader *reader = thread->reader;
+	struct brt_clock now = {}, fresh;
+
+	thread->budget -= CLOCK_WORK;
+	thread->mem.delay += BRT_CLOCK_TIME;
+	if (clock->is_read) {
+		now = clock->reading;
+		now.count += (brt_elapsed(thread) - clock->elapsed) *
+			     (now.frequency >> FREQUENCY_SHIFT) /
+			     (BRT_TIME_PER_NS * 1000000000ULL >> FREQUENCY_SHIFT);
+		if (clock->nr_blocks == thread->mem.nr_clock_blocks)
+			return now;
+	}
+	if (!reader->read_clock || !reader->read_clock(reader, ip, &fresh)) {
+		brt_end(thread, BRT_STOP_VOLATILE);
+		return now;
+	}
+	fresh.count = max(fresh.count, now.count);
+	*clock = (struct brt_thread_clock){ true, thread->mem.nr_clock_blocks, brt_elapsed(thread),
+					    fresh };
+	return fresh;
+}
+
 void brt_read(struct brt_thread *thread, u64 addr, void *buf, unsigned int size)
 {
 	if (!thread->stop)

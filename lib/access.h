@@ -31,10 +31,13 @@ static inline bool brt_require_kernel(struct brt_thread *thread)
 	return !thread->stop;
 }
 
-/* A hint that the code waits for another CPU. Its turns would otherwise fill the kernel's stacks. */
+/*
+ * A hint that the code waits for another CPU. Its turns would otherwise fill the kernel's stacks,
+ * and those whose copy of the vDSO's data was made in the middle of an update.
+ */
 static inline void brt_spin(struct brt_thread *thread)
 {
-	if (brt_in_kernel(thread))
+	if (brt_in_kernel(thread) || thread->mem.nr_clock_blocks)
 		brt_end(thread, BRT_STOP_VOLATILE);
 }
 
@@ -47,6 +50,9 @@ static inline bool brt_charge(struct brt_thread *thread, unsigned int work)
 	return !thread->stop;
 }
 
+/* The counter and the CPU's number, for the instruction at @ip. */
+struct brt_clock brt_read_clock(struct brt_thread *thread, u64 ip);
+
 void brt_read(struct brt_thread *thread, u64 addr, void *buf, unsigned int size);
 void brt_write(struct brt_thread *thread, u64 addr, const void *buf, unsigned int size);
 
@@ -56,10 +62,10 @@ void brt_store_slow(struct brt_thread *thread, u64 addr, unsigned int size, u64 
 /* Little-endian values of 1 to 8 bytes. */
 static inline u64 brt_load(struct brt_thread *thread, u64 addr, unsigned int size)
 {
-	u64 word;
+	const u8 *word;
 
-	if (likely(addr % 8 + size <= 8 && brt_memory_peek(&thread->mem, addr, &word)))
-		return word >> addr % 8 * 8 & brt_size_mask(size);
+	if (likely(addr % 8 + size <= 8 && brt_memory_peek(&thread->mem, addr & -8ULL, &word)))
+		return brt_get_le64(word) >> addr % 8 * 8 & brt_size_mask(size);
 	return brt_load_slow(thread, addr, size);
 }
 
@@ -67,7 +73,7 @@ static inline void brt_store(struct brt_thread *thread, u64 addr, unsigned int s
 {
 	u8 *word;
 
-	if (likely(addr % 8 + size <= 8 && brt_memory_poke(&thread->mem, addr, &word)))
+	if (likely(addr % 8 + size <= 8 && brt_memory_poke(&thread->mem, addr & -8ULL, &word)))
 		brt_merge_le64(word, brt_size_mask(size) << addr % 8 * 8, value << addr % 8 * 8);
 	else
 		brt_store_slow(thread, addr, size, value);

@@ -8,10 +8,15 @@
 #define RANGE_PAGE_WORK 120
 #define MAX_RANGE_PAGES 256
 
+/* Two copies of a block, perhaps byte by byte, and their comparison */
+#define CLOCK_DATA_WORK	 (2 * (MAP_WORK + BRT_BLOCK_SIZE) + BRT_BLOCK_SIZE)
+#define CLOCK_DATA_TRIES 2
+
 /* For each entry of a table that is searched. */
 #define SEARCH_WORK 14
 /* These include the callers in access.c. */
 #define LOOKUP_WORK   90
+#define USE_WORK      25
 #define STORE_WORK    70
 #define NEW_LINE_WORK 30
 #define COPY_WORK     75
@@ -30,6 +35,7 @@ static size_t place_arrays(struct brt_memory *mem, unsigned long start,
 
 #define PLACE(array, count) (mem->array = (void *)at, at += (count) * sizeof(*mem->array))
 	PLACE(lines, limits->lines + 2);
+	PLACE(clock_data, BRT_MAX_CLOCK_BLOCKS + 1);
 	PLACE(blocks, limits->blocks + 1);
 	PLACE(unknown, limits->lines + 1);
 	PLACE(line_index, limits->blocks + 1);
@@ -58,6 +64,13 @@ void brt_memory_init(struct brt_memory *mem, void *storage, const struct brt_lim
 	__builtin_memset(mem->line_index[0], 0, sizeof(mem->line_index[0]));
 }
 
+/* No address has the slot that its tag then names. */
+static void forget_recent(struct brt_memory *mem)
+{
+	__builtin_memset(mem->recent, 0, sizeof(mem->recent));
+	mem->recent[0] = BRT_LINE_SIZE;
+}
+
 void brt_memory_reset(struct brt_memory *mem, struct brt_reader *reader, int *budget)
 {
 	mem->reader = reader;
@@ -69,6 +82,8 @@ void brt_memory_reset(struct brt_memory *mem, struct brt_reader *reader, int *bu
 	mem->nr_lines = 0;
 	mem->nr_written = 0;
 	mem->nr_spans = 0;
+	mem->nr_clock_blocks = 0;
+	forget_recent(mem);
 	__builtin_memset(mem->seen, 0, sizeof(mem->seen));
 	__builtin_memset(mem->seen_twice, 0, sizeof(mem->seen_twice));
 	__builtin_memset(mem->slots, 0, (mem->slot_mask + 1) * sizeof(*mem->slots));
@@ -137,6 +152,39 @@ static enum brt_stop map_overwritten(struct brt_memory *mem, struct brt_block *b
 	return BRT_GO;
 }
 
+static bool are_same_blocks(const u8 *a, const u8 *b)
+{
+	u64 difference = 0;
+	unsigned int i;
+
+	for (i = 0; i < BRT_BLOCK_SIZE; i += sizeof(u64))
+		difference |= brt_get_le64(a + i) ^ brt_get_le64(b + i);
+	return !difference;
+}
+
+/*
+ * The kernel rewrites the vDSO's data at any time, and a sequence count cannot protect a copy
+ * of itself. Two copies in a row that agree show the block as it was at one moment.
+ */
+static const u8 *copy_clock_data(struct brt_memory *mem, u64 addr)
+{
+	u8(*copies)[BRT_BLOCK_SIZE] = &mem->clock_data[mem->nr_clock_blocks];
+	struct brt_reader *reader = mem->reader;
+	unsigned int i;
+
+	if (!reader->copy_clock_data || mem->nr_clock_blocks == BRT_MAX_CLOCK_BLOCKS)
+		return NULL;
+	for (i = 0; i < CLOCK_DATA_TRIES && *mem->budget >= (int)CLOCK_DATA_WORK; i++) {
+		*mem->budget -= CLOCK_DATA_WORK;
+		if (!reader->copy_clock_data(reader, addr, copies[0]) ||
+		    !reader->copy_clock_data(reader, addr, copies[1]))
+			break;
+		if (are_same_blocks(copies[0], copies[1]))
+			return mem->clock_data[mem->nr_clock_blocks++];
+	}
+	return NULL;
+}
+
 static enum brt_stop map_block(struct brt_memory *mem, struct brt_block *block,
 			       enum brt_access access)
 {
@@ -150,6 +198,8 @@ static enum brt_stop map_block(struct brt_memory *mem, struct brt_block *block,
 			return map_overwritten(mem, block, &mem->spans[i], access);
 
 	data = mem->reader->map(mem->reader, block->number << BRT_BLOCK_SHIFT, access);
+	if (!data && access == BRT_READ)
+		data = copy_clock_data(mem, block->number << BRT_BLOCK_SHIFT);
 	if (!data)
 		return BRT_STOP_MEMORY;
 	/* The search is charged even if it is spared, since that depends on physical addresses. */
@@ -245,16 +295,35 @@ static const u8 *find_line(const struct brt_memory *mem, const struct brt_block 
 	return mem->lines[index];
 }
 
+/* Note a use of the data at @addr, which is in @line, and let the fast paths serve the next. */
+static void use_line(struct brt_memory *mem, struct brt_block *block, u64 addr, const u8 *line,
+		     u64 unknown)
+{
+	u64 start = addr & -(u64)BRT_LINE_SIZE, bit = BIT_ULL(brt_line_of(addr));
+	size_t slot = brt_recent_slot(addr);
+
+	*mem->budget -= USE_WORK;
+	mem->delay += block->used & bit ? 0 : BRT_LINE_TIME;
+	block->used |= bit;
+	mem->recent[slot] = unknown ? start ^ BRT_LINE_SIZE :
+				      start | (block->stored & bit ? 0 : BRT_LINE_READ_ONLY);
+	mem->recent_offset[slot] = (unsigned long)line - start;
+}
+
 enum brt_stop brt_memory_for_read(struct brt_memory *mem, u64 addr, unsigned int size,
 				  enum brt_access access, const u8 **bytes)
 {
 	struct brt_block *block;
 	enum brt_stop stop = find_block(mem, addr, access, &block);
+	const u8 *line;
 	u64 unknown;
 
 	if (stop)
 		return stop;
-	*bytes = find_line(mem, block, addr, &unknown) + addr % BRT_LINE_SIZE;
+	line = find_line(mem, block, addr, &unknown);
+	if (access == BRT_READ)
+		use_line(mem, block, addr, line, unknown);
+	*bytes = line + addr % BRT_LINE_SIZE;
 	return unknown & byte_mask(addr, size) ? BRT_STOP_UNDEFINED : BRT_GO;
 }
 
@@ -262,11 +331,14 @@ enum brt_stop brt_memory_read_word(struct brt_memory *mem, u64 addr, u64 *value,
 {
 	struct brt_block *block;
 	enum brt_stop stop = find_block(mem, addr, BRT_READ, &block);
+	const u8 *line;
 	u64 in_line;
 
 	if (stop)
 		return stop;
-	*value = brt_get_le64(find_line(mem, block, addr, &in_line) + addr % BRT_LINE_SIZE);
+	line = find_line(mem, block, addr, &in_line);
+	use_line(mem, block, addr, line, in_line);
+	*value = brt_get_le64(line + addr % BRT_LINE_SIZE);
 	*unknown = in_line >> addr % BRT_LINE_SIZE;
 	return BRT_GO;
 }
@@ -300,6 +372,7 @@ static enum brt_stop store_to_line(struct brt_memory *mem, u64 addr, u64 mask, b
 	*line_index(mem, block, addr) = index | (unknown ? BRT_LINE_HAS_UNKNOWN : 0);
 	block->stored |= BIT_ULL(brt_line_of(addr));
 	*line = mem->lines[index];
+	use_line(mem, block, addr, *line, unknown);
 	return BRT_GO;
 }
 
@@ -430,6 +503,8 @@ bool brt_memory_overwrite(struct brt_memory *mem, u64 addr, u64 size, bool zero)
 			return false;
 
 	mem->spans[mem->nr_spans++] = span;
+	*mem->budget -= sizeof(mem->recent);
+	forget_recent(mem);
 	for (block = last; block > mem->blocks; block--)
 		if (span_holds(&span, block))
 			forget_block(mem, block);

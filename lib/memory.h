@@ -17,6 +17,7 @@ struct brt_block {
 	u64 number; /* address >> BRT_BLOCK_SHIFT */
 	const u8 *data;
 	u64 stored; /* a bit for each line that is in the store buffer */
+	u64 used; /* a bit for each line whose data has been used */
 	u32 table; /* its row of brt_memory.line_index */
 	u8 access; /* enum brt_access bits that the reader has granted */
 };
@@ -90,35 +91,17 @@ static __always_inline enum brt_stop brt_memory_quick_block(struct brt_memory *m
 	return brt_memory_block(mem, addr, access, block);
 }
 
-/*
- * The fast paths. Each finds the aligned 8 bytes that hold @addr, or returns
- * false if a call above is needed.
- */
-static __always_inline bool brt_memory_peek(const struct brt_memory *mem, u64 addr, u64 *word)
+/* The fast paths. Each finds the byte at @addr, or returns false if a call above is needed. */
+static __always_inline bool brt_memory_peek(const struct brt_memory *mem, u64 addr, const u8 **byte)
 {
-	const struct brt_block *block = &mem->blocks[brt_memory_guess(mem, addr)];
-	long index = (s16)mem->line_index[block->table][brt_line_of(addr)];
-	unsigned long stored = (unsigned long)mem->lines[index] + (addr & (BRT_LINE_SIZE - 8));
-	unsigned long at = (unsigned long)block->data + (addr & (BRT_BLOCK_SIZE - 8));
-
-	if (unlikely(block->number != addr >> BRT_BLOCK_SHIFT || !(block->access & BRT_READ) ||
-		     index < 0))
-		return false;
-	/* No predictor knows whether the line was stored to, so this must not become a branch. */
-	asm("" : "+r"(stored), "+r"(at));
-	*word = brt_get_le64((const void *)(index ? stored : at));
-	return true;
+	*byte = (const u8 *)(mem->recent_offset[brt_recent_slot(addr)] + addr);
+	return (mem->recent[brt_recent_slot(addr)] ^ addr) < BRT_LINE_SIZE;
 }
 
-static __always_inline bool brt_memory_poke(struct brt_memory *mem, u64 addr, u8 **word)
+static __always_inline bool brt_memory_poke(struct brt_memory *mem, u64 addr, u8 **byte)
 {
-	const struct brt_block *block = &mem->blocks[brt_memory_guess(mem, addr)];
-	long index = (s16)mem->line_index[block->table][brt_line_of(addr)];
-
-	if (unlikely(block->number != addr >> BRT_BLOCK_SHIFT || index <= 0))
-		return false;
-	*word = mem->lines[index] + (addr & (BRT_LINE_SIZE - 8));
-	return true;
+	*byte = (u8 *)(mem->recent_offset[brt_recent_slot(addr)] + addr);
+	return mem->recent[brt_recent_slot(addr)] == (addr & -(u64)BRT_LINE_SIZE);
 }
 
 #endif /* BRTYPE_LIB_MEMORY_H */

@@ -8,7 +8,7 @@ enum brt_stop {
 	BRT_STOP_FULL, /* the stack has its depth, or has covered its time */
 	BRT_STOP_SYSCALL,
 	BRT_STOP_UNMODELLED, /* an instruction that has no model, or is invalid */
-	BRT_STOP_VOLATILE, /* a clock, a random number or the CPU's identity */
+	BRT_STOP_VOLATILE, /* a random number, the CPU's features, or a clock that is closed */
 	BRT_STOP_UNDEFINED, /* a value that the manual leaves undefined is needed */
 	BRT_STOP_MEMORY, /* a page is absent, closed to the access, or aliased */
 	BRT_STOP_EXCEPTION, /* a division by zero, a misaligned operand or the like */

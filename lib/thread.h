@@ -44,6 +44,14 @@ struct brt_shadow_stack {
 	u64 pushed[BRT_SHADOW_STACK_DEPTH];
 };
 
+/* The @reading was taken at the modelled time @elapsed, with so many blocks of the vDSO's data. */
+struct brt_thread_clock {
+	bool is_read;
+	unsigned int nr_blocks;
+	unsigned int elapsed;
+	struct brt_clock reading;
+};
+
 /**
  * struct brt_thread - the CPU-neutral part of an interpreted thread; each CPU embeds it
  * @run: Interpret, and pass each taken branch to brt_record(), until there is a
@@ -62,6 +70,7 @@ struct brt_shadow_stack {
  * @reader: the host's
  * @cache: for decoded code. It is zero at first, and may come from any earlier thread.
  * @cache_size: in bytes
+ * @clock: see brt_read_clock()
  * @mem: the thread's memory
  * @shadow_stack: CET's on x86, and the guarded control stack on arm64
  */
@@ -81,6 +90,7 @@ struct brt_thread {
 	struct brt_reader *reader;
 	void *cache;
 	size_t cache_size;
+	struct brt_thread_clock clock;
 	struct brt_memory mem;
 	struct brt_shadow_stack shadow_stack;
 };
@@ -95,6 +105,7 @@ static inline void brt_thread_init(struct brt_thread *thread, struct brt_reader 
 	thread->reader = reader;
 	thread->shadow_stack.pointer = 0;
 	thread->shadow_stack.nr = 0;
+	thread->clock.is_read = false;
 	thread->budget = 0;
 	brt_memory_reset(&thread->mem, reader, &thread->budget);
 }

@@ -11,6 +11,10 @@
 #define BRT_TIME_PER_NS 8
 
 #define BRT_BRANCH_TIME 8
+#define BRT_CLOCK_TIME	100
+
+/* The first use of each line of data */
+#define BRT_LINE_TIME 400
 
 /* The first use of each block */
 #define BRT_BLOCK_TIME 1500

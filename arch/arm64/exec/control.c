@@ -135,6 +135,20 @@ static void spin_hint(struct arm64_thread *t, const struct arm64_op *op)
 	brt_spin(&t->base);
 }
 
+/* CNTVCT_EL0, and CNTVCTSS_EL0 which needs no barrier */
+static void read_counter(struct arm64_thread *t, const struct arm64_op *op)
+{
+	if (arm64_bit(op, 7) && !t->cpu->ecv)
+		brt_end(&t->base, BRT_STOP_VOLATILE);
+	else
+		arm64_set(t, op->rd, 8, brt_read_clock(&t->base, t->base.ip).count);
+}
+
+static void read_frequency(struct arm64_thread *t, const struct arm64_op *op)
+{
+	arm64_set(t, op->rd, 8, brt_read_clock(&t->base, t->base.ip).frequency);
+}
+
 static u32 *float_register(struct arm64_thread *t, const struct arm64_op *op)
 {
 	return arm64_bit(op, 5) ? &arm64_vectors(t)->fpsr : &arm64_vectors(t)->fpcr;
@@ -212,6 +226,9 @@ const struct arm64_form arm64_control_forms[] = {
 	FORM(0xffffffc0, 0xd51b4400, write_float_register),
 	FORM(0xffffffe0, 0xd53b00e0, read_dczid),
 	FORM(0xffffffe0, 0xd50b7420, zero_block), /* dc zva */
+	FORM(0xffffff60, 0xd53be040, read_counter, .arg = BRT_STOP_VOLATILE, .flags = READS_CLOCK),
+	FORM(0xffffffe0, 0xd53be000, read_frequency, .arg = BRT_STOP_VOLATILE,
+	     .flags = READS_CLOCK),
 
 	FORM(0xffffffe0, 0xd5384100, read_kernel_reg, .arg = ARM64_SP_EL0, .flags = KERNEL_ONLY),
 	FORM(0xffffffe0, 0xd538d080, read_kernel_reg, .arg = ARM64_PERCPU, .flags = KERNEL_ONLY),
@@ -225,7 +242,7 @@ const struct arm64_form arm64_control_forms[] = {
 	STOP_FORM(0xffe0001f, 0xd4200000, BRT_STOP_EXCEPTION), /* brk */
 	STOP_FORM(0xffff0000, 0x00000000, BRT_STOP_EXCEPTION), /* udf */
 	STOP_FORM(0xffffffdf, 0xd503205f, BRT_STOP_VOLATILE), /* wfe, wfi */
-	STOP_FORM(0xfffff000, 0xd53be000, BRT_STOP_VOLATILE), /* the timers */
+	STOP_FORM(0xfffff000, 0xd53be000, BRT_STOP_VOLATILE), /* the other timers */
 	STOP_FORM(0xffffffc0, 0xd53b2400, BRT_STOP_VOLATILE), /* rndr, rndrrs */
 	STOP_FORM(0xfffff000, 0xd5380000, BRT_STOP_VOLATILE), /* the ID registers */
 	STOP_FORM(0xffffffe0, 0xd53b0020, BRT_STOP_VOLATILE), /* ctr_el0 */

@@ -14,6 +14,7 @@
  * @dczid: the value of DCZID_EL0
  * @bti: pages can be guarded against stray indirect branches
  * @mops: it has the instructions that copy and fill memory
+ * @ecv: it has the counter that synchronises itself
  * @first_form: for each group, where its forms start in @forms; they end at the next one's
  * @forms: the modelled instructions that this CPU has, by group, for arm64_form_at()
  */
@@ -22,6 +23,7 @@ struct arm64_cpu {
 	u32 dczid;
 	bool bti;
 	bool mops;
+	bool ecv;
 	u16 first_form[ARM64_NR_GROUPS + 1];
 	u16 forms[ARM64_MAX_FORMS];
 };

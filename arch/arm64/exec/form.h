@@ -87,8 +87,9 @@ struct arm64_form {
 #define STOP_FORM(fixed, bits, reason, ...) \
 	FORM(fixed, bits, arm64_end_stack, .arg = (reason), __VA_ARGS__)
 
-/* arm64_form.flags: the model ends a user's stack. vector.h has more. */
-#define KERNEL_ONLY BIT(15)
+/* arm64_form.flags; vector.h has more. */
+#define READS_CLOCK BIT(14) /* with a reader that has none, the model ends the stack */
+#define KERNEL_ONLY BIT(15) /* the model ends a user's stack */
 
 arm64_exec_fn arm64_end_stack;
 arm64_exec_fn arm64_no_effect;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/arm64/exec/form.h"
 
-/* HWCAP2_MOPS, which Linux 6.1 lacks. */
+/* HWCAP2_ECV and HWCAP2_MOPS, which older kernels lack. */
+#define HAS_ECV	 BIT_ULL(19)
 #define HAS_MOPS BIT_ULL(43)
 
 /* xpaclri clears the signature's bits at any privilege, and is a no-op where there are none. */
@@ -27,5 +28,6 @@ void arm64_cpu_probe(struct arm64_cpu *cpu, u64 hwcap, u64 hwcap2)
 	cpu->dczid = read_dczid();
 	cpu->bti = hwcap2 & HWCAP2_BTI;
 	cpu->mops = hwcap2 & HAS_MOPS;
+	cpu->ecv = hwcap2 & HAS_ECV;
 	arm64_index_forms(cpu, hwcap);
 }

@@ -173,6 +173,51 @@ static void xtest(struct x86_thread *t, const struct x86_op *op)
 	x86_set_flags(t, FLAG_ZF, 0);
 }
 
+static struct brt_clock read_clock(struct x86_thread *t, const struct x86_op *op)
+{
+	return brt_read_clock(&t->base, t->regs.ip - op->insn.len);
+}
+
+static void set_count(struct x86_thread *t, u64 count)
+{
+	t->regs.gpr[X86_RAX] = (u32)count;
+	t->regs.gpr[X86_RDX] = count >> 32;
+}
+
+static void rdtsc(struct x86_thread *t, const struct x86_op *op)
+{
+	set_count(t, read_clock(t, op).count);
+}
+
+static void rdtscp(struct x86_thread *t, const struct x86_op *op)
+{
+	struct brt_clock clock;
+
+	if (op->insn.rm != 1) {
+		brt_end(&t->base, BRT_STOP_VOLATILE);
+		return;
+	}
+	clock = read_clock(t, op);
+	set_count(t, clock.count);
+	t->regs.gpr[X86_RCX] = clock.cpu;
+}
+
+static void rdpid(struct x86_thread *t, const struct x86_op *op)
+{
+	x86_set_dst(t, op, read_clock(t, op).cpu);
+}
+
+/* The vDSO's way to the CPU's number, where there is no rdpid */
+static void load_segment_limit(struct x86_thread *t, const struct x86_op *op)
+{
+	if ((u16)x86_src(t, op) != BRT_CPU_SEGMENT) {
+		brt_end(&t->base, BRT_STOP_VOLATILE);
+		return;
+	}
+	x86_set_dst(t, op, read_clock(t, op).cpu);
+	x86_change_flags(t, FLAG_ZF, FLAG_ZF, 0);
+}
+
 static void end_stack(struct x86_thread *t, const struct x86_op *op)
 {
 	brt_end(&t->base, op->form->arg);
@@ -218,16 +263,20 @@ const struct x86_form x86_control_forms[] = {
 	FORM(0x1ae, LEGACY | NP | REG_ONLY | MEMBERS(0xe0), fence),
 	FORM(0x101, LEGACY | NP | REG_ONLY | MEMBER(2), xtest, .isa = X86_ISA_RTM),
 
+	FORM(0x131, LEGACY, rdtsc),
+	FORM(0x101, LEGACY | NP | REG_ONLY | MEMBER(7), rdtscp, .isa = X86_ISA_RDTSCP),
+	FORM(0x1c7, LEGACY | PF3 | REG_ONLY | NO_16BIT | MEMBER(7), rdpid, RM,
+	     .isa = X86_ISA_RDPID),
+	FORM(0x103, LEGACY | NP | REG_ONLY, load_segment_limit, REG, RM),
+
 	FORM(0x105, LEGACY, end_stack, .arg = BRT_STOP_SYSCALL),
 	FORM(0x134, LEGACY, end_stack, .arg = BRT_STOP_SYSCALL),
 	FORM(0x0cd, LEGACY, interrupt),
 	FORM(0x0cc, LEGACY, end_stack, .arg = BRT_STOP_EXCEPTION), /* int3 */
 	FORM(0x10b, LEGACY, end_stack, .arg = BRT_STOP_EXCEPTION), /* ud2 */
-	FORM(0x131, LEGACY, end_stack, .arg = BRT_STOP_VOLATILE), /* rdtsc */
 	FORM(0x133, LEGACY, end_stack, .arg = BRT_STOP_VOLATILE), /* rdpmc */
 	FORM(0x1a2, LEGACY, end_stack, .arg = BRT_STOP_VOLATILE), /* cpuid */
-	/* rdtscp; rdrand, rdseed and rdpid */
-	FORM(0x101, LEGACY | REG_ONLY | MEMBER(7), end_stack, .arg = BRT_STOP_VOLATILE),
+	/* rdrand and rdseed */
 	FORM(0x1c7, LEGACY | REG_ONLY | MEMBERS(0xc0), end_stack, .arg = BRT_STOP_VOLATILE),
 	{},
 };

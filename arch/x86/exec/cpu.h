@@ -33,6 +33,8 @@ enum x86_isa {
 	X86_ISA_VPCLMUL,
 	X86_ISA_XSAVE,
 	X86_ISA_XSAVEC,
+	X86_ISA_RDTSCP,
+	X86_ISA_RDPID,
 };
 
 /* XSAVE state components */

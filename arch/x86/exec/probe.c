@@ -23,6 +23,7 @@ enum {
 	EBX_7,
 	ECX_7,
 	ECX_AMD,
+	EDX_AMD,
 	EAX_XSTATE,
 	XCR0,
 	XCR0_HIGH,
@@ -58,6 +59,8 @@ static const u32 requirements[][NR_WORDS] = {
 	[X86_ISA_VPCLMUL] = { [ECX_7] = BIT(10) },
 	[X86_ISA_XSAVE] = { [ECX_1] = OSXSAVE },
 	[X86_ISA_XSAVEC] = { [EAX_XSTATE] = BIT(1) },
+	[X86_ISA_RDTSCP] = { [EDX_AMD] = BIT(27) },
+	[X86_ISA_RDPID] = { [ECX_7] = BIT(22) },
 };
 
 static struct leaf read_leaf(u32 number, u32 index)
@@ -72,8 +75,11 @@ static struct leaf read_leaf(u32 number, u32 index)
 
 static void read_features(u32 words[NR_WORDS])
 {
+	struct leaf amd = read_leaf(LEAF_AMD_FEATURES, 0);
+
 	words[ECX_1] = read_leaf(LEAF_FEATURES, 0).ecx;
-	words[ECX_AMD] = read_leaf(LEAF_AMD_FEATURES, 0).ecx;
+	words[ECX_AMD] = amd.ecx;
+	words[EDX_AMD] = amd.edx;
 	/* XSAVE has a leaf that is higher still, which spares a question. */
 	if ((words[ECX_1] & OSXSAVE) || read_leaf(0, 0).eax >= LEAF_MORE_FEATURES) {
 		struct leaf leaf = read_leaf(LEAF_MORE_FEATURES, 0);

@@ -74,9 +74,10 @@ static __always_inline bool load(struct step *s, u64 addr, unsigned int spare, u
 {
 	struct brt_thread *thread = &s->t->base;
 	unsigned int shift = addr % 8 * 8;
+	const u8 *word;
 
-	if (likely(shift <= spare && brt_memory_peek(&thread->mem, addr, result))) {
-		*result >>= shift;
+	if (likely(shift <= spare && brt_memory_peek(&thread->mem, addr & -8ULL, &word))) {
+		*result = brt_get_le64(word) >> shift;
 		return true;
 	}
 	*result = brt_load_slow(thread, addr, 8 - spare / 8);
@@ -108,7 +109,7 @@ static __always_inline enum outcome store(struct step *s, u64 addr, unsigned int
 	unsigned int shift = addr % 8 * 8;
 	u8 *word;
 
-	if (likely(shift <= spare && brt_memory_poke(&thread->mem, addr, &word))) {
+	if (likely(shift <= spare && brt_memory_poke(&thread->mem, addr & -8ULL, &word))) {
 		brt_merge_le64(word, ~0ULL >> spare << shift, data << shift);
 		return NEXT;
 	}

@@ -10,8 +10,10 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "selftests/brtype/harness/clock.h"
 #include "selftests/brtype/harness/sampler.h"
 #include "tools/base/ktap.h"
@@ -53,6 +55,16 @@ static __opaque void store(char *page)
 static __opaque void call(char *page)
 {
 	((void (*)(void))page)();
+}
+
+static __opaque void tell_time(char *page)
+{
+	clock_gettime(CLOCK_MONOTONIC, (struct timespec *)page);
+}
+
+static __opaque void read_counter(char *page)
+{
+	brt_clock_read((struct brt_clock *)page);
 }
 
 /* One instruction, which the look-ahead takes without touching the pages. */
@@ -157,6 +169,11 @@ static char *clock_data(void)
 	return page;
 }
 
+static char *forbid_counter(void)
+{
+	return prctl(PR_SET_TSC, PR_TSC_SIGSEGV) ? NULL : anonymous();
+}
+
 static char *keyed(void)
 {
 	char *page = anonymous();
@@ -227,18 +244,23 @@ static const struct page_case {
 	{ "store to a copy-on-write page", true, store, private_file, 0, drop_and_load },
 	{ "load from a page whose key forbids writes", true, load, keyed, 0, forbid_write },
 	{ "long store to untouched memory", true, clear, anonymous_range, 0, drop_half_of_range },
+	{ "load from the vDSO's clock data", true, load, clock_data, 0, load },
+	{ "clock_gettime()", true, tell_time, anonymous, 0, tell_time },
+	{ "read of the counter", true, read_counter, anonymous },
 
 	{ "load from PROT_NONE", false, load, anonymous, -1 },
 	{ "load from an absent page", false, load, anonymous, 0, drop },
 	{ "load from device memory", false, load, device },
-	{ "load from the vDSO's clock data", false, load, clock_data, 0, load },
 	{ "store to a read-only page", false, store, anonymous, PROT_READ },
 	{ "store to the vDSO", false, store, vdso, 0, load },
+	{ "store to the vDSO's clock data", false, store, clock_data, 0, load },
 	{ "long store past the end of a file", false, clear, empty_file_range },
 	{ "call into data", false, call, anonymous },
 	{ "call into data in a huge page", false, call, huge },
 	{ "load from a page whose key forbids it", false, load, keyed, 0, forbid_access },
 	{ "store to a page whose key forbids it", false, store, keyed, 0, forbid_write },
+	/* This lasts, so it comes last. */
+	{ "read of a counter that is forbidden", false, read_counter, forbid_counter },
 };
 
 static void run_round(const struct page_case *c, char *page)

@@ -95,10 +95,11 @@ static __always_inline void x86_cursor_check(struct x86_cursor *c)
 /* The result has stray bits above its size. */
 static __always_inline u64 x86_cursor_load(struct x86_cursor *c, u64 addr, unsigned int size)
 {
+	const u8 *word;
 	u64 value;
 
-	if (likely(addr % 8 + size <= 8 && brt_memory_peek(&c->t->base.mem, addr, &value)))
-		return value >> addr % 8 * 8;
+	if (likely(addr % 8 + size <= 8 && brt_memory_peek(&c->t->base.mem, addr & -8ULL, &word)))
+		return brt_get_le64(word) >> addr % 8 * 8;
 	value = brt_load_slow(&c->t->base, addr, size);
 	x86_cursor_check(c);
 	return value;
@@ -109,7 +110,7 @@ static __always_inline void x86_cursor_store(struct x86_cursor *c, u64 addr, uns
 {
 	u8 *word;
 
-	if (likely(addr % 8 + size <= 8 && brt_memory_poke(&c->t->base.mem, addr, &word))) {
+	if (likely(addr % 8 + size <= 8 && brt_memory_poke(&c->t->base.mem, addr & -8ULL, &word))) {
 		brt_merge_le64(word, brt_size_mask(size) << addr % 8 * 8, value << addr % 8 * 8);
 	} else {
 		brt_store_slow(&c->t->base, addr, size, value);

@@ -237,7 +237,7 @@ static bool check_form(const struct arm64_form *form)
 	struct arm64_op op;
 	int compared = 0;
 
-	if (form->exec == arm64_end_stack || (form->flags & KERNEL_ONLY))
+	if (form->exec == arm64_end_stack || (form->flags & (KERNEL_ONLY | READS_CLOCK)))
 		return stops_as_listed(form);
 	for (i = 0; compared >= 0 && (i < wanted || total < wanted) && i < 10 * wanted; i++) {
 		if (!pick_word(form, &op))
