@@ -5,7 +5,7 @@ brtype-wildcard = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/$1/*.c)))
 # What each CPU adds for a source. It has the source if the list is not empty.
 brtype-lookahead-$(CONFIG_X86_64) += kernel/x86/thread.o kernel/x86/kernel_mode.o \
 	arch/x86/decode.o arch/x86/classify.o \
-	$(call brtype-wildcard,arch/x86/exec) $(call brtype-wildcard,arch/x86/exec/quick)
+	$(call brtype-wildcard,arch/x86/exec)
 ifndef CONFIG_CPU_BIG_ENDIAN
 brtype-lookahead-$(CONFIG_ARM64) += kernel/arm64/thread.o kernel/arm64/kernel_mode.o \
 	arch/arm64/classify.o \

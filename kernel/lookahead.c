@@ -18,9 +18,17 @@ struct mode {
 	struct brt_lookahead *lookahead;
 };
 
+/* A process from one exec to the next */
+struct program {
+	pid_t pid;
+	u64 start_time;
+	u64 exec_id;
+};
+
 /* Timer interrupts do not nest, so one for each CPU is enough. */
 struct cpu_state {
 	struct mode user, kernel;
+	struct program last_program;
 	struct brt_task_reader reader;
 	struct brt_kernel_reader kernel_reader;
 	union brt_stack_buffer output;
@@ -57,6 +65,19 @@ static unsigned int max_frames(struct perf_event *event, bool user)
 	return clamp_t(unsigned int, attr->sample_max_stack, 1, BRT_MAX_FRAMES);
 }
 
+/* The length of a stack must not tell one user what code another has run. */
+static void switch_program(struct cpu_state *state)
+{
+	const struct program now = { current->tgid, current->group_leader->start_time,
+				     current->self_exec_id };
+	struct program *last = &state->last_program;
+
+	if (now.pid != last->pid || now.start_time != last->start_time ||
+	    now.exec_id != last->exec_id)
+		brt_lookahead_forget_code(state->user.lookahead);
+	*last = now;
+}
+
 static enum brt_stop compute(struct cpu_state *state, struct perf_event *event,
 			     struct pt_regs *regs)
 {
@@ -69,7 +90,9 @@ static enum brt_stop compute(struct cpu_state *state, struct perf_event *event,
 	struct brt_lookahead *lookahead = state->user.lookahead;
 	struct brt_reader *reader = &state->reader.base;
 
-	if (!user_mode(regs)) {
+	if (user_mode(regs)) {
+		switch_program(state);
+	} else {
 		brt_kernel_reader_begin(&state->kernel_reader, &state->reader.refs);
 		lookahead = state->kernel.lookahead;
 		reader = &state->kernel_reader.base;

@@ -38,6 +38,11 @@ struct brt_lookahead *brt_lookahead_init(void *storage, const struct brt_cpu *cp
 	return lookahead;
 }
 
+void brt_lookahead_forget_code(struct brt_lookahead *lookahead)
+{
+	lookahead->base->cache_used = 0;
+}
+
 const struct brt_thread *brt_lookahead_thread(const struct brt_lookahead *lookahead)
 {
 	return lookahead->base;
@@ -70,6 +75,7 @@ void brt_thread_run(struct brt_thread *thread, const struct brt_request *request
 	set_filter(thread, &request->filter);
 	thread->room = request->depth;
 	thread->time = request->time ?: ~0U;
+	thread->mem.is_timed = request->time;
 	thread->entries = stack->entries;
 	stack->stop = request->depth ? thread->run(thread) : BRT_STOP_FULL;
 	stack->nr = request->depth - thread->room;

@@ -21,7 +21,8 @@
 /* perf's usual limit for a call chain */
 #define BRT_MAX_FRAMES 127
 
-#define BRT_TIME_PER_SECOND 16000000U
+/* What the stacks of one CPU-second cover together, in the unit of lib/time.h */
+#define BRT_TIME_PER_SECOND 10000000U
 
 /* With such a chain, so many entries fill a perf record. */
 #define BRT_MAX_RECORDED_DEPTH 2680
@@ -36,7 +37,7 @@ struct brt_cpu {
  * struct brt_limits - the memory that one look-ahead may touch
  * @blocks: how many it maps, up to 32,767
  * @lines: how many lines of 64 bytes it stores to, up to 32,767
- * @cache_size: Bytes for decoded code, which is kept between look-aheads: 4 KiB to 8 MiB, or 0
+ * @cache_size: Bytes for decoded code, which is kept between look-aheads: 4 KiB to 1 GiB, or 0
  *	for 256 for each of @lines. Its pages are touched as they fill. Only x86 uses it.
  */
 struct brt_limits {
@@ -132,6 +133,12 @@ size_t brt_lookahead_size(const struct brt_cpu *cpu, const struct brt_limits *li
 /* @storage has that size, is aligned to BRT_WORKSPACE_ALIGN and is zeroed. It is the workspace. */
 struct brt_lookahead *brt_lookahead_init(void *storage, const struct brt_cpu *cpu,
 					 const struct brt_limits *limits);
+
+/*
+ * Code that is already decoded takes less work, which can show in the length of a stack.
+ * A host that serves several users calls this when it turns to another process.
+ */
+void brt_lookahead_forget_code(struct brt_lookahead *lookahead);
 
 /* Compute a stack. It ends with BRT_STOP_MODE at once if the thread's mode has no model. */
 void brt_lookahead_run(struct brt_lookahead *lookahead, const struct brt_regs *regs,

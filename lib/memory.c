@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/memory.h"
 #include "lib/sized.h"
-#include "lib/time.h"
 
 /* What the module's reader takes at worst. It walks the page tables for a range of limited size. */
 #define MAP_WORK	1600
@@ -16,7 +15,7 @@
 #define SEARCH_WORK 14
 /* These include the callers in access.c. */
 #define LOOKUP_WORK   90
-#define USE_WORK      25
+#define USE_WORK      45
 #define STORE_WORK    70
 #define NEW_LINE_WORK 30
 #define COPY_WORK     75
@@ -76,7 +75,9 @@ void brt_memory_reset(struct brt_memory *mem, struct brt_reader *reader, int *bu
 	mem->reader = reader;
 	mem->budget = budget;
 	mem->code_changed = false;
+	mem->is_timed = false;
 	mem->delay = 0;
+	mem->misses = (struct brt_misses){};
 	mem->nr_tables = 0;
 	mem->nr_blocks = 0;
 	mem->nr_lines = 0;
@@ -192,7 +193,6 @@ static enum brt_stop map_block(struct brt_memory *mem, struct brt_block *block,
 	const u8 *data;
 
 	*mem->budget -= MAP_WORK;
-	mem->delay += BRT_BLOCK_TIME;
 	while (i--)
 		if (span_holds(&mem->spans[i], block))
 			return map_overwritten(mem, block, &mem->spans[i], access);
@@ -303,7 +303,8 @@ static void use_line(struct brt_memory *mem, struct brt_block *block, u64 addr, 
 	size_t slot = brt_recent_slot(addr);
 
 	*mem->budget -= USE_WORK;
-	mem->delay += block->used & bit ? 0 : BRT_LINE_TIME;
+	if (mem->is_timed && !(block->used & bit))
+		mem->delay += brt_miss_time(&mem->misses, addr, line, block->used);
 	block->used |= bit;
 	mem->recent[slot] = unknown ? start ^ BRT_LINE_SIZE :
 				      start | (block->stored & bit ? 0 : BRT_LINE_READ_ONLY);

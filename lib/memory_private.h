@@ -4,6 +4,7 @@
 #define BRTYPE_LIB_MEMORY_PRIVATE_H
 
 #include "lib/reader.h"
+#include "lib/time.h"
 
 #define BRT_BLOCK_LINES (BRT_BLOCK_SIZE / BRT_LINE_SIZE)
 #define BRT_MAX_SPANS	4
@@ -44,8 +45,10 @@ struct brt_memory {
 	int *budget;
 	/* A line of a block with BRT_EXEC has entered the store buffer. Its reader clears this. */
 	bool code_changed;
-	/* The modelled time beyond that of the instructions */
+	/* The modelled time beyond that of the instructions. Data adds to it only if @is_timed. */
+	bool is_timed;
 	unsigned int delay;
+	struct brt_misses misses;
 	unsigned int max_blocks;
 	unsigned int max_lines;
 	unsigned int nr_blocks;

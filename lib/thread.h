@@ -70,6 +70,7 @@ struct brt_thread_clock {
  * @reader: the host's
  * @cache: for decoded code. It is zero at first, and may come from any earlier thread.
  * @cache_size: in bytes
+ * @cache_used: how many of those are in use; with 0 the interpreter starts it anew
  * @clock: see brt_read_clock()
  * @mem: the thread's memory
  * @shadow_stack: CET's on x86, and the guarded control stack on arm64
@@ -90,6 +91,7 @@ struct brt_thread {
 	struct brt_reader *reader;
 	void *cache;
 	size_t cache_size;
+	size_t cache_used;
 	struct brt_thread_clock clock;
 	struct brt_memory mem;
 	struct brt_shadow_stack shadow_stack;

@@ -3,20 +3,35 @@
  * How long the CPU would take for the code that is interpreted. Ticks fall evenly in time, so
  * entries follow how often branches run only if every stack covers the same stretch of it.
  *
- * The unit is the time of a simple instruction. Each takes one, and these come on top.
+ * The unit is the time of a simple instruction. Each takes one, and the rest comes on top.
  */
 #ifndef BRTYPE_LIB_TIME_H
 #define BRTYPE_LIB_TIME_H
 
-#define BRT_TIME_PER_NS 8
+#include "lib/base.h"
+
+#define BRT_TIME_PER_NS 12
 
 #define BRT_BRANCH_TIME 8
-#define BRT_CLOCK_TIME	100
+#define BRT_DIVIDE_TIME 50
+#define BRT_CLOCK_TIME	150
 
-/* The first use of each line of data */
-#define BRT_LINE_TIME 400
+/**
+ * struct brt_misses - the latest lines of data that a look-ahead has used for the first time
+ * @addr: where, the newest first
+ * @line: the contents of the newest two, or NULL
+ * @chained: how many in a row were each in a new block, and found through one before
+ */
+struct brt_misses {
+	u64 addr[4];
+	const u8 *line[2];
+	unsigned int chained;
+};
 
-/* The first use of each block */
-#define BRT_BLOCK_TIME 1500
+/*
+ * Return the time for the first use of the data at @addr, which is in @line.
+ * @used has a bit for each line of its block that was used before.
+ */
+unsigned int brt_miss_time(struct brt_misses *misses, u64 addr, const u8 *line, u64 used);
 
 #endif /* BRTYPE_LIB_TIME_H */

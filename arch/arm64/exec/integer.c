@@ -227,6 +227,7 @@ static void divide_unsigned(struct arm64_thread *t, const struct arm64_op *op)
 	u64 divisor = get_m(t, op);
 
 	brt_charge(&t->base, DIVIDE_WORK);
+	t->base.mem.delay += BRT_DIVIDE_TIME;
 	set_d(t, op, divisor ? get_n(t, op) / divisor : 0);
 }
 
@@ -236,6 +237,7 @@ static void divide_signed(struct arm64_thread *t, const struct arm64_op *op)
 	s64 divisor = brt_sign_extend(get_m(t, op), op->size);
 
 	brt_charge(&t->base, DIVIDE_WORK);
+	t->base.mem.delay += BRT_DIVIDE_TIME;
 	if (divisor == -1)
 		set_d(t, op, -(u64)dividend);
 	else

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Arithmetic for micro-operations and the quick path. Most flags are never read, so it keeps what they follow from.
+ * Arithmetic for micro-operations. Most flags are never read, so it keeps what they follow from.
  * Operands are shifted left by the bits that they lack of 64, which makes all sizes alike.
  */
 #ifndef BRTYPE_ARCH_X86_EXEC_ALU_H
 #define BRTYPE_ARCH_X86_EXEC_ALU_H
 
 #include "arch/x86/exec/flags.h"
-
-#define X86_CONDITION_CARRY 2
 
 static __always_inline u64 x86_defer_flags(struct x86_thread *t, u64 result, u64 carries,
 					   unsigned int spare, u32 undefined)

@@ -167,6 +167,7 @@ static void divide(struct x86_thread *t, const struct x86_op *op)
 	u64 quotient, rest;
 
 	brt_charge(&t->base, DIVIDE_WORK);
+	t->base.mem.delay += BRT_DIVIDE_TIME;
 	if (negative_rest)
 		dividend = -dividend & (~(u128)0 >> (128 - 16 * size));
 	if (negative != negative_rest)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The run loop, and the micro-operations. */
 #include "arch/x86/exec/alu.h"
-#include "arch/x86/exec/quick/quick.h"
 #include "arch/x86/exec/sse.h"
 #include "arch/x86/exec/trace.h"
 #include "lib/shadow_stack.h"
@@ -11,12 +10,9 @@
 #define OPERAND_WORK   25
 #define UPDATE_WORK    105
 #define CONDITION_WORK 90
-#define MODEL_WORK     210
+#define MODEL_WORK     230
 #define EXIT_WORK      150
 #define SHADOW_WORK    90
-/* Decoding, for each uop and for each byte */
-#define DECODE_WORK 135
-#define BYTE_WORK   22
 
 /* What an instruction leads to. */
 enum outcome {
@@ -34,6 +30,8 @@ enum outcome {
  * @uop: the current instruction
  * @to: where it has branched to
  * @type: and how, as a PERF_BR_*
+ * @link: a guess at the trace that is there
+ * @after: the uop that follows the branch
  */
 struct step {
 	struct x86_thread *t;
@@ -41,6 +39,8 @@ struct step {
 	struct x86_uop *uop;
 	u64 to;
 	unsigned int type;
+	u32 *link;
+	const struct x86_uop *after;
 };
 
 static __always_inline u64 *slot(const struct step *s, unsigned int number)
@@ -64,6 +64,11 @@ static __always_inline u64 source(const struct step *s)
 	return *slot(s, s->uop->base) + s->uop->disp;
 }
 
+static __always_inline u64 mask_of(unsigned int spare)
+{
+	return brt_size_mask(8 - spare / 8);
+}
+
 static __always_inline u64 value(const struct step *s)
 {
 	return *reg(s) + s->uop->imm;
@@ -84,14 +89,6 @@ static __always_inline bool load(struct step *s, u64 addr, unsigned int spare, u
 	return !thread->stop;
 }
 
-static void note_changed_code(struct x86_thread *t)
-{
-	/* The rest of the trace may have been decoded in vain. */
-	t->base.budget -= X86_TRACE_UOPS * DECODE_WORK + X86_TRACE_BYTES * BYTE_WORK;
-	t->base.mem.code_changed = false;
-	x86_distrust_traces(t);
-}
-
 /* What follows from a call that may have stored. */
 static __always_inline enum outcome check(struct step *s)
 {
@@ -99,7 +96,8 @@ static __always_inline enum outcome check(struct step *s)
 		return STOPPED;
 	if (likely(!s->t->base.mem.code_changed))
 		return NEXT;
-	note_changed_code(s->t);
+	s->t->base.mem.code_changed = false;
+	x86_distrust_traces(s->t);
 	return CHANGED;
 }
 
@@ -110,7 +108,7 @@ static __always_inline enum outcome store(struct step *s, u64 addr, unsigned int
 	u8 *word;
 
 	if (likely(shift <= spare && brt_memory_poke(&thread->mem, addr & -8ULL, &word))) {
-		brt_merge_le64(word, ~0ULL >> spare << shift, data << shift);
+		brt_merge_le64(word, mask_of(spare) << shift, data << shift);
 		return NEXT;
 	}
 	brt_store_slow(thread, addr, 8 - spare / 8, data);
@@ -135,7 +133,7 @@ static __always_inline enum outcome set(struct step *s, u64 result)
 
 static __always_inline enum outcome set_unsigned(struct step *s, u64 data)
 {
-	return set(s, data << s->uop->spare >> s->uop->spare);
+	return set(s, data & mask_of(s->uop->spare));
 }
 
 static __always_inline enum outcome set_signed(struct step *s, u64 data)
@@ -213,6 +211,11 @@ static __always_inline enum outcome jump(struct step *s, u64 to, unsigned int ty
 {
 	s->to = to;
 	s->type = type;
+	s->after = s->uop + 1;
+	if (type == PERF_BR_COND || type == PERF_BR_UNCOND || type == PERF_BR_CALL)
+		s->link = &s->uop->link;
+	else
+		s->link = x86_shared_link(s->t, to);
 	return TAKEN;
 }
 
@@ -242,6 +245,11 @@ static __always_inline enum outcome compare(struct step *s, enum x86_alu operati
 	return jump_if(s);
 }
 
+static __always_inline u32 **return_link(const struct step *s, unsigned int number)
+{
+	return &s->t->cache.returns[number % ARRAY_SIZE(s->t->cache.returns)];
+}
+
 static __always_inline enum outcome call(struct step *s, u64 to, unsigned int type)
 {
 	struct brt_thread *thread = &s->t->base;
@@ -256,12 +264,14 @@ static __always_inline enum outcome call(struct step *s, u64 to, unsigned int ty
 		if (thread->stop)
 			return STOPPED;
 	}
+	*return_link(s, s->t->cache.nr_calls++) = &s->uop[1].link;
 	return jump(s, to, type);
 }
 
 static __always_inline enum outcome ret(struct step *s)
 {
 	struct brt_thread *thread = &s->t->base;
+	u32 **link;
 	u64 to;
 
 	if (!pop(s, &to))
@@ -272,7 +282,11 @@ static __always_inline enum outcome ret(struct step *s)
 		if (thread->stop)
 			return STOPPED;
 	}
-	return jump(s, to, PERF_BR_RET);
+	jump(s, to, PERF_BR_RET);
+	link = return_link(s, --s->t->cache.nr_calls);
+	s->link = *link ?: s->link;
+	*link = NULL;
+	return TAKEN;
 }
 
 static __always_inline enum outcome run_model(struct step *s)
@@ -289,8 +303,11 @@ static __always_inline enum outcome run_model(struct step *s)
 	if (s->uop->kind != UOP_SHORTCUT || !x86_take_shortcut(t, op))
 		op->form->exec(t, op);
 	outcome = check(s);
-	if (unlikely(t->taken) && outcome != STOPPED)
-		return jump(s, t->regs.ip, s->uop->reg);
+	if (unlikely(t->taken) && outcome != STOPPED) {
+		jump(s, t->regs.ip, s->uop->reg);
+		s->after = s->uop + X86_MODEL_UOPS;
+		return TAKEN;
+	}
 	t->regs.ip = t->base.ip;
 	if (outcome != STOPPED)
 		s->uop += X86_MODEL_UOPS - 1;
@@ -305,7 +322,7 @@ static __always_inline enum outcome run_uop(struct step *s)
 
 	switch (uop->kind) {
 	case UOP_UNDECODED:
-		x86_translate(s->t->cpu, s->trace, uop);
+		x86_extend_trace(s->t, s->trace, uop);
 		s->uop--;
 		return NEXT;
 	case UOP_LEAVE:
@@ -417,29 +434,18 @@ static __always_inline enum outcome run_uop(struct step *s)
 	__builtin_unreachable();
 }
 
-static __always_inline void pay_for_decoding(struct x86_thread *t, struct x86_trace *trace,
-					     const struct x86_uop *end)
-{
-	unsigned int decoded = (end - trace->uops) * DECODE_WORK + end->start * BYTE_WORK;
-	unsigned int paid = trace->paid, due = max(decoded, paid);
-
-	trace->paid = due;
-	t->base.budget -= due - paid;
-}
-
-/* Pay for the instructions before @end, and for decoding those that are new to this look-ahead. */
+/* Pay for the instructions before @end. */
 static __always_inline void pay(struct step *s, const struct x86_uop *end)
 {
 	unsigned int count = end->count;
 
 	s->t->base.insns += count;
 	s->t->base.budget -= EXIT_WORK + count * UOP_WORK;
-	pay_for_decoding(s->t, s->trace, end);
 }
 
 /*
  * Run a trace from its start, and leave the ip at the first instruction not completed.
- * Return whether the stack goes on from @s->uop, which then has a link.
+ * Return whether the stack goes on, by @s->link.
  */
 static __always_inline bool run_trace(struct step *s)
 {
@@ -452,57 +458,33 @@ static __always_inline bool run_trace(struct step *s)
 		;
 	if (likely(outcome == TAKEN) && x86_reaches(s->t, s->to)) {
 		from = thread->ip + s->uop->start;
-		pay(s, s->uop + (s->uop->kind == UOP_MODEL ? X86_MODEL_UOPS : 1));
+		pay(s, s->after);
 		thread->ip = s->to;
-		if (unlikely(!brt_record(thread, from, s->to, s->type)))
-			thread->stop = BRT_STOP_FULL;
-		return !thread->stop;
+		if (likely(brt_record(thread, from, s->to, s->type)))
+			return true;
+		thread->stop = BRT_STOP_FULL;
+		return false;
 	}
 	s->uop += outcome == CHANGED;
 	pay(s, s->uop);
 	thread->ip += s->uop->start;
-	return outcome == LEAVE;
+	s->link = outcome == LEAVE ? &s->uop->link : x86_shared_link(s->t, thread->ip);
+	return !thread->stop;
 }
 
-/* Return NULL if the stack has ended, or if the code that comes next is not hot. */
+/* Return NULL if the stack has ended. */
 static __always_inline struct x86_trace *follow_link(const struct step *s)
 {
 	struct x86_thread *t = s->t;
-	struct x86_uop *exit = s->uop;
-	struct x86_trace *trace = &t->cache.traces[exit->link];
+	struct x86_trace *trace = x86_linked_trace(t, *s->link);
 
 	if (unlikely(t->base.budget < 0)) {
 		t->base.stop = BRT_STOP_BUDGET;
 		return NULL;
 	}
-	if (likely(trace->ip == t->base.ip && t->cache.valid[exit->link]))
+	if (likely(trace->epoch == t->cache.epoch && trace->ip == t->base.ip))
 		return trace;
-	/*
-	 * What follows a kept trace without a branch is as hot as that. The code of a valid
-	 * trace is hot too, so the guess has not changed what is run, or charged.
-	 */
-	if (!(exit->kind == UOP_LEAVE && s->trace->number) &&
-	    *x86_visits(t, t->base.ip) < X86_HOT_VISITS)
-		return NULL;
-	trace = x86_find_trace(t, t->base.ip, exit->link);
-	/* If that has emptied the exit's own trace, the exit is decoded anew before it is used. */
-	if (trace)
-		exit->link = trace->number;
-	return trace;
-}
-
-/*
- * Go on where the quick path has ended. What it declines is slow, so that is
- * hot the next time, and at once if it has declined several @in_a_row.
- */
-static struct x86_trace *take_over(struct x86_thread *t, bool in_a_row)
-{
-	u8 *visits = x86_visits(t, t->base.ip);
-
-	if (*visits >= X86_HOT_VISITS || in_a_row)
-		return x86_find_trace(t, t->base.ip, 0);
-	*visits = X86_HOT_VISITS;
-	return x86_fetch_one(t, t->base.ip);
+	return x86_find_trace(t, t->base.ip, s->link);
 }
 
 static enum brt_stop run(struct brt_thread *thread)
@@ -510,18 +492,9 @@ static enum brt_stop run(struct brt_thread *thread)
 	struct step s = { .t = container_of(thread, struct x86_thread, base) };
 
 	s.t->fpu.allowance = thread->budget / X86_ALLOWANCE_SHARE;
-	while (!thread->stop) {
-		unsigned int insns = thread->insns;
-
-		x86_run_quickly(s.t);
-		if (unlikely(thread->mem.code_changed))
-			note_changed_code(s.t);
-		if (!brt_charge(thread, 0))
-			break;
-		s.trace = take_over(s.t, insns && thread->insns == insns);
-		while (s.trace && run_trace(&s))
-			s.trace = follow_link(&s);
-	}
+	s.link = x86_shared_link(s.t, thread->ip);
+	while ((s.trace = follow_link(&s)) && run_trace(&s))
+		;
 	/* A value that was left unknown to save work has been needed after all. */
 	if (thread->stop == BRT_STOP_UNDEFINED && s.t->fpu.allowance < 0)
 		return BRT_STOP_BUDGET;
@@ -531,7 +504,6 @@ static enum brt_stop run(struct brt_thread *thread)
 void x86_thread_init(struct x86_thread *t, const struct x86_cpu *cpu, const struct x86_regs *regs,
 		     struct brt_reader *reader)
 {
-	x86_quick_prefetch();
 	brt_thread_init(&t->base, reader, regs->ip);
 	t->base.run = run;
 	t->regs = *regs;

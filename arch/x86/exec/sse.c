@@ -6,11 +6,77 @@
 #define SHORTCUT_WORK 170
 #define DOUBLE_WORK   260
 
+enum x86_sse_kind {
+	SSE_DECLINE,
+	SSE_STORE,
+	SSE_LOAD,
+	SSE_COMPARE,
+	SSE_FIRST_WITH_VVVV,
+	SSE_XOR = SSE_FIRST_WITH_VVVV,
+	SSE_AND,
+	SSE_UNPACK,
+	SSE_MERGE,
+	SSE_ADD,
+	SSE_SUBTRACT,
+	SSE_MULTIPLY,
+	SSE_FUSED,
+};
+
+/* The r/m operand */
+enum x86_sse_operand {
+	SSE_WHOLE,
+	SSE_WHOLE_ALIGNED,
+	SSE_WHOLE_LEGACY_ALIGNED,
+	SSE_LOW_HALF,
+	SSE_LOW_HALF_MERGED, /* movsd: between registers, the high half comes from the first source */
+	SSE_GENERAL,
+};
+
+struct x86_sse_opcode {
+	u8 kind;
+	u8 operand;
+};
+
+/**
+ * struct x86_sse - one instruction
+ * @t: the thread
+ * @op: what it does
+ * @opcode: its opcode's last byte
+ * @vex: it has VEX
+ * @w: it has REX.W or VEX.W
+ * @in_memory: the r/m operand is
+ * @reg: ModRM.reg
+ * @first: the first of two sources: VEX.vvvv, or else @reg
+ * @size: that of the r/m operand, which run_sse() sets
+ * @rm: its address or its number
+ */
+struct x86_sse {
+	struct x86_thread *t;
+	struct x86_sse_opcode op;
+	u8 opcode;
+	bool vex;
+	bool w;
+	bool in_memory;
+	u8 reg;
+	u8 first;
+	unsigned int size;
+	u64 rm;
+};
+
+/* What an opcode does with a register as its r/m operand. */
+static unsigned int between_registers(struct x86_sse_opcode op)
+{
+	if (op.operand != SSE_LOW_HALF_MERGED)
+		return op.kind;
+	return op.kind == SSE_LOAD ? SSE_MERGE : SSE_DECLINE;
+}
+
 /* clang-format off */
 #define ON(selector, ...) [X86_SEL_##selector] = { __VA_ARGS__ }
 #define PACKED(...) ON(NONE, __VA_ARGS__), ON(66, __VA_ARGS__)
 
-const struct x86_sse_opcode x86_sse_opcodes[256][4] = {
+/* The 0f map, by opcode and selector */
+static const struct x86_sse_opcode opcodes[256][4] = {
 	[0x10] = { PACKED(SSE_LOAD, SSE_WHOLE), ON(F2, SSE_LOAD, SSE_LOW_HALF_MERGED) },
 	[0x11] = { PACKED(SSE_STORE, SSE_WHOLE), ON(F2, SSE_STORE, SSE_LOW_HALF_MERGED) },
 	[0x28] = { PACKED(SSE_LOAD, SSE_WHOLE_ALIGNED) },
@@ -166,7 +232,7 @@ static __always_inline bool execute(struct x86_sse *s)
 	return true;
 }
 
-bool x86_run_sse(struct x86_sse *s)
+static __always_inline bool run_sse(struct x86_sse *s)
 {
 	unsigned int operand = s->op.operand;
 
@@ -189,10 +255,10 @@ bool x86_bind_shortcut(struct x86_op *op)
 	if (insn->encoding == X86_EVEX || insn->vector_len)
 		return false;
 	if (insn->map == X86_MAP_0F)
-		found = x86_sse_opcodes[insn->opcode][insn->selector];
+		found = opcodes[insn->opcode][insn->selector];
 	else if (op->form->isa == X86_ISA_FMA && (op->form->flags & SCALAR) && x86_has_w(insn))
 		found = (struct x86_sse_opcode){ SSE_FUSED, SSE_LOW_HALF };
-	op->shortcut = x86_has_memory(insn) ? found.kind : x86_sse_between_registers(found);
+	op->shortcut = x86_has_memory(insn) ? found.kind : between_registers(found);
 	op->rm_kind = found.operand;
 	return op->shortcut != SSE_DECLINE;
 }
@@ -212,5 +278,5 @@ bool x86_take_shortcut(struct x86_thread *t, const struct x86_op *op)
 		.rm = x86_has_memory(insn) ? x86_address(t, insn) : insn->rm,
 	};
 
-	return x86_run_sse(&s);
+	return run_sse(&s);
 }

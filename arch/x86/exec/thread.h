@@ -65,22 +65,22 @@ struct x86_op {
 
 /**
  * struct x86_trace_cache - the decoded code in brt_thread.cache, which trace.h describes
- * @traces: the first is for an instruction that is not kept, and the others are handed out in order
- * @valid: for each, whether this look-ahead has compared it with the thread's code
- * @sets: which trace has which address
- * @nr_sets: 0 before the first use
- * @nr_traces: how many have been handed out
- * @turn: counts replacements, so that they go round a set
- * @recent: the last two that became valid, the older first
+ * @links: to the traces, by a hash of their address. They fill the end of the cache.
+ * @hash_shift: 64 less the bits of that hash
+ * @epoch: grows whenever code may have changed
+ * @newest: the one trace that can still grow
+ * @recent: links to the last two that were compared, the older first
+ * @returns: for the latest calls, the link to the code that follows, or NULL
+ * @nr_calls: calls less returns, as an index into that ring
  */
 struct x86_trace_cache {
-	struct x86_trace *traces;
-	bool *valid;
-	struct x86_trace_set *sets;
-	u32 nr_sets;
-	u32 nr_traces;
-	u32 turn;
-	u16 recent[2];
+	u32 *links;
+	unsigned int hash_shift;
+	u32 epoch;
+	struct x86_trace *newest;
+	u32 recent[2];
+	u32 *returns[16];
+	unsigned int nr_calls;
 };
 
 /**
@@ -99,7 +99,6 @@ struct x86_trace_cache {
  * @cpu: the CPU
  * @cache: the one part that outlasts a look-ahead
  * @base: the CPU-neutral part
- * @visits: how often this look-ahead has come to an address, by its hash
  * @fpu: the vector and floating-point registers
  * @saved: for xrstor
  */
@@ -122,7 +121,6 @@ struct x86_thread {
 	const struct x86_cpu *cpu;
 	struct x86_trace_cache cache;
 	struct brt_thread base;
-	u8 visits[2048];
 	struct x86_fpu fpu;
 	struct x86_saved_fpu saved;
 } __aligned(BRT_WORKSPACE_ALIGN);

@@ -3,13 +3,10 @@
  * Decoded code, which is kept between look-aheads.
  *
  * A trace is a copy of the bytes at some address, and micro-operations for the
- * instructions in them, up to the first unconditional branch. Those follow from
- * the copy alone, and not from the address or the thread. So a trace is right
- * wherever the bytes are the same, and x86_find_trace() returns only one whose
- * copy this look-ahead has compared with the thread's code since it last stored to any.
- *
- * A hit is charged like a miss. Else the length of a stack would tell one user
- * what code another has run.
+ * instructions in them, as far as they have been run. Those follow from the copy
+ * alone, and not from the thread. So a trace is right wherever the bytes are the
+ * same, and one is run only if this look-ahead has compared its copy with the
+ * thread's code since it last stored to any.
  */
 #ifndef BRTYPE_ARCH_X86_EXEC_TRACE_H
 #define BRTYPE_ARCH_X86_EXEC_TRACE_H
@@ -85,30 +82,30 @@ enum x86_uop_kind {
  * @base: another. That of the ip holds the trace's address.
  * @index: another
  * @scale: log2 of the index's factor
+ * @condition: the opcode of a jcc, setcc or cmovcc
  * @spare: 64 less the operand's size in bits
  * @start: where the instruction starts in the trace's code
  * @count: how many come before it
  * @disp: see enum x86_uop_kind
  * @imm: likewise
- * @condition: the opcode of a jcc, setcc or cmovcc
- * @link: in a branch and in UOP_LEAVE, a guess at the trace that comes next
+ * @link: in a direct branch, after a call and in UOP_LEAVE, a guess at the trace that comes next
  */
 struct x86_uop {
 	u8 kind;
 	u8 reg;
 	u8 base;
 	u8 index;
-	u8 scale;
+	union {
+		u8 scale;
+		u8 condition;
+	};
 	u8 spare;
 	u8 start;
 	u8 count;
 	s32 disp;
 	union {
 		s32 imm;
-		struct {
-			u16 condition;
-			u16 link;
-		};
+		u32 link;
 	};
 };
 
@@ -116,31 +113,45 @@ struct x86_uop {
 #define X86_MODEL_UOPS (1 + sizeof(struct x86_op) / sizeof(struct x86_uop))
 _Static_assert(sizeof(struct x86_op) % sizeof(struct x86_uop) == 0, "an op fills whole uops");
 
-#define X86_TRACE_BYTES 32
-#define X86_TRACE_UOPS	9
+#define X86_TRACE_BYTES 48
+#define X86_TRACE_UOPS	24
 
 /**
  * struct x86_trace - a straight run of code
- * @ip: where it was last found
- * @number: its place in x86_trace_cache.traces
- * @ahead: the trace that became valid soon after it the last time, which is worth a prefetch
- * @size: X86_TRACE_BYTES, or less at the end of a block
- * @paid: how much of its decoding this look-ahead has been charged for
- * @code: the copy, which is zero beyond @size
- * @uops: Every instruction is followed by another uop, which tells where it ends.
+ * @ip: its address
+ * @epoch: that of the cache, when the copy was last found to be right
+ * @ahead: a link to the trace that was compared soon after it the last time, for a prefetch
+ * @code: the copy, which is zero beyond the end of the block
+ * @uops: Up to X86_TRACE_UOPS. Every instruction is followed by another uop, which tells where it ends.
  */
 struct x86_trace {
 	u64 ip;
-	u16 number;
-	u16 ahead;
-	u16 size;
-	u16 paid;
-	u8 code[X86_TRACE_BYTES] __aligned(8);
-	struct x86_uop uops[X86_TRACE_UOPS];
+	u32 epoch;
+	u32 ahead;
+	u8 code[X86_TRACE_BYTES];
+	struct x86_uop uops[];
 };
 
-/* Decode from @uop, which is UOP_UNDECODED, up to the next branch. */
-void x86_translate(const struct x86_cpu *cpu, struct x86_trace *trace, struct x86_uop *uop);
+static inline unsigned int x86_trace_size(u64 ip)
+{
+	return min((u64)X86_TRACE_BYTES, BRT_BLOCK_SIZE - ip % BRT_BLOCK_SIZE);
+}
+
+/* A link is an offset into the cache. At 0 is a trace that is never valid. */
+static inline struct x86_trace *x86_linked_trace(const struct x86_thread *t, u32 link)
+{
+	return (struct x86_trace *)((u8 *)t->base.cache + link);
+}
+
+/* The link for a branch that has none of its own */
+static inline u32 *x86_shared_link(const struct x86_thread *t, u64 ip)
+{
+	return &t->cache.links[ip * 0x9e3779b97f4a7c15 >> t->cache.hash_shift];
+}
+
+/* Decode from @uop, which is UOP_UNDECODED, up to the next branch. Return the uop after that. */
+struct x86_uop *x86_translate(const struct x86_cpu *cpu, struct x86_trace *trace,
+			      struct x86_uop *uop);
 
 /* Make a trace of the one instruction in the X86_DECODE_WINDOW bytes at @code. Return its length. */
 unsigned int x86_translate_one(const struct x86_cpu *cpu, struct x86_trace *trace, const u8 *code);
@@ -149,35 +160,15 @@ unsigned int x86_translate_one(const struct x86_cpu *cpu, struct x86_trace *trac
 void x86_begin_traces(struct x86_thread *t);
 
 /* Each trace must be compared again before it is used. */
-void x86_distrust_traces(struct x86_thread *t);
-
-/*
- * From this many visits in one look-ahead on, a trace is faster than the quick path. It is
- * also charged less, so in the module's stacks, which have little work, a visit counts thrice.
- */
-#define X86_HOT_VISITS	  18
-#define X86_SHALLOW_VISIT 3
-
-static inline u8 *x86_visits(struct x86_thread *t, u64 ip)
+static inline void x86_distrust_traces(struct x86_thread *t)
 {
-	return &t->visits[(ip ^ ip >> 11) % sizeof(t->visits)];
+	t->cache.epoch++;
 }
 
-/* Count a visit to @ip. */
-static inline bool x86_is_hot(struct x86_thread *t, u64 ip)
-{
-	u8 *visits = x86_visits(t, ip);
+/* Replace @uop, which is UOP_UNDECODED. */
+void x86_extend_trace(struct x86_thread *t, struct x86_trace *trace, struct x86_uop *uop);
 
-	if (*visits >= X86_HOT_VISITS)
-		return true;
-	*visits += t->base.room > BRTYPE_DEPTH_MAX ? 1 : X86_SHALLOW_VISIT;
-	return false;
-}
-
-/* Return a trace of the one instruction at @ip, which is not kept, or NULL with the stack ended. */
-struct x86_trace *x86_fetch_one(struct x86_thread *t, u64 ip);
-
-/* Return the trace for the code at @ip, or NULL with the stack ended. @guess is any trace's number. */
-struct x86_trace *x86_find_trace(struct x86_thread *t, u64 ip, unsigned int guess);
+/* Return the trace for the code at @ip, or NULL with the stack ended. @link is tried, and corrected. */
+struct x86_trace *x86_find_trace(struct x86_thread *t, u64 ip, u32 *link);
 
 #endif /* BRTYPE_ARCH_X86_EXEC_TRACE_H */

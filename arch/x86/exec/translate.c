@@ -75,9 +75,9 @@ static __always_inline unsigned int with_register(const struct head *h, const u8
 	uop->reg = slot_of(recipe->reg, fields);
 	uop->base = slot_of(recipe->base, fields);
 	uop->index = X86_TERM_NONE;
-	uop->scale = 0;
+	uop->condition = h->opcode & 15;
 	uop->spare = recipe->spare[h->size];
-	uop->imm = h->opcode;
+	uop->imm = 0;
 	return set_disp(uop, brt_get_signed_le(code + h->next, size), h->next + size);
 }
 
@@ -202,18 +202,48 @@ static void choose_shortcut(struct x86_uop *uop)
 	}
 }
 
-static void end_trace(struct x86_uop *uop, enum x86_uop_kind kind, unsigned int start,
-		      unsigned int count)
+static struct x86_uop *end_trace(struct x86_uop *uop, enum x86_uop_kind kind, unsigned int start,
+				 unsigned int count)
 {
 	*uop = (struct x86_uop){ kind, .start = start, .count = count };
+	return uop;
 }
 
-void x86_translate(const struct x86_cpu *cpu, struct x86_trace *trace, struct x86_uop *uop)
+#define KINDS(first, last) GENMASK_ULL(last, first)
+
+/* These set all status flags, or leave them undefined, and read none. */
+#define SETS_FLAGS                                             \
+	(KINDS(UOP_COMPARE, UOP_XOR) | BIT_ULL(UOP_MULTIPLY) | \
+	 KINDS(UOP_COMPARE_LOADED, UOP_STORE - 1) |            \
+	 KINDS(UOP_COMPARE_MEMORY, UOP_FIRST_BRANCH - 1))
+/* After a store the trace may end, and the flags must then be right. */
+#define IGNORES_FLAGS (KINDS(UOP_MOVE, UOP_MOVE_SIGNED) | KINDS(UOP_POP, UOP_LOAD_SIGNED))
+
+/* Let @uop do without the flags, which nothing reads. */
+static void drop_flags(struct x86_uop *uop)
+{
+	if (uop->kind == UOP_ADD) {
+		uop->kind = UOP_ADDRESS;
+		uop->index = uop->reg;
+		uop->scale = 0;
+	} else if (uop->kind == UOP_SUB && uop->base == X86_TERM_NONE && uop->disp > 0) {
+		uop->kind = UOP_MOVE;
+		uop->base = uop->reg;
+		uop->disp = -uop->disp;
+	} else if (uop->kind == UOP_XOR && uop->base == uop->reg) {
+		uop->kind = UOP_MOVE;
+		uop->base = X86_TERM_NONE;
+	}
+}
+
+struct x86_uop *x86_translate(const struct x86_cpu *cpu, struct x86_trace *trace,
+			      struct x86_uop *uop)
 {
 	const struct x86_uop *last = &trace->uops[X86_TRACE_UOPS - 1];
-	unsigned int start = uop->start, count = uop->count;
+	unsigned int start = uop->start, count = uop->count, size = x86_trace_size(trace->ip);
+	struct x86_uop *unread = NULL;
 
-	while (uop < last) {
+	while (uop < last && start < size) {
 		unsigned int end = follow_recipe(trace->code, start, 0, uop), nr = 1;
 		bool is_branch = false;
 
@@ -227,26 +257,28 @@ void x86_translate(const struct x86_cpu *cpu, struct x86_trace *trace, struct x8
 			is_branch = uop->reg != PERF_BR_UNKNOWN;
 			choose_shortcut(uop);
 		}
-		if (unlikely(end > trace->size))
+		if (unlikely(end > size))
 			break;
+		if (unread && (SETS_FLAGS >> uop->kind & 1))
+			drop_flags(unread);
+		if (!(IGNORES_FLAGS >> uop->kind & 1))
+			unread = KINDS(UOP_ADD, UOP_XOR) >> uop->kind & 1 ? uop : NULL;
 		is_branch |= uop->kind >= UOP_FIRST_BRANCH;
 		uop->start = start;
 		uop->count = count++;
-		uop += nr;
+		/* A nop needs a uop only to tell where the instruction before it ends. */
+		uop += nr - (uop->reg == X86_SLOT_SINK && uop == trace->uops && nr == 1);
 		start = end;
-		if (is_branch) {
-			end_trace(uop, UOP_UNDECODED, start, count);
-			return;
-		}
+		if (is_branch)
+			return end_trace(uop, UOP_UNDECODED, start, count);
 	}
-	end_trace(uop, UOP_LEAVE, start, count);
+	return end_trace(uop, UOP_LEAVE, start, count);
 }
 
 unsigned int x86_translate_one(const struct x86_cpu *cpu, struct x86_trace *trace, const u8 *code)
 {
 	unsigned int len;
 
-	trace->paid = 0xffff; /* by the caller */
 	trace->uops[0] = (struct x86_uop){};
 	len = use_model(cpu, code, trace->uops);
 	choose_shortcut(trace->uops);

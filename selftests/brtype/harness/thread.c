@@ -14,6 +14,7 @@ void *thread__add_storage(struct brt_thread *thread)
 		abort();
 	thread->cache = memset(storage, 0, TEST_CACHE_SIZE);
 	thread->cache_size = TEST_CACHE_SIZE;
+	thread->cache_used = 0;
 	brt_memory_init(&thread->mem, storage + TEST_CACHE_SIZE, &limits);
 	return storage;
 }

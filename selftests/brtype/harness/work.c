@@ -75,6 +75,7 @@ static struct cost measure(const struct brt_request *request, bool with_chain)
 	u64 start;
 
 	reader_insns = 0;
+	brt_lookahead_forget_code(lookahead);
 	start = clock__now();
 	if (with_chain)
 		brt_lookahead_run_with_chain(lookahead, work_case.regs, &reader, request, &stack,
@@ -118,10 +119,10 @@ bool work__init(void)
 /* The instruction that ends a stack, and those after it, are decoded for nothing. */
 #define LAST_INSNS 2500
 
-/* The first turn, those in which the code becomes hot, and two more */
+/* The first turn, which decodes, the second, which links, and two more */
 static unsigned int percent_once(void)
 {
-	static const unsigned int turns[] = { 1, 2, 8, 10 };
+	static const unsigned int turns[] = { 1, 2, 4 };
 	struct cost last = idle;
 	s64 worst = 0;
 
@@ -132,8 +133,7 @@ static unsigned int percent_once(void)
 		worst = max(worst, (cost.counted - last.counted) * 100 / charged);
 		if (thread->room)
 			break;
-		/* A run leaves its decoded code, so the next is compared with one that had that. */
-		last = i == 2 ? measure_turns(turns[i]) : cost;
+		last = cost;
 	}
 	return worst;
 }

@@ -39,7 +39,7 @@ static void ordinary(void)
 
 /* 32 copies of @body in a loop, with data at RDI, and operands that are no easy case. */
 #define HOSTILE(name, body) LOOP(name, body, ROUNDS)
-/* This is so long that no part of it is run often enough to be decoded. */
+/* This is so long that it cannot stay decoded. */
 #define COLD(name, body) LOOP(name, ".rept 64;" body "; .endr", ROUNDS / 64)
 #define LOOP(name, body, count)                                                                 \
 	static void name(void)                                                                  \
@@ -61,7 +61,7 @@ HOSTILE(split_stores, "vmovdqu %%ymm0, 4080(%%rdi)")
 HOSTILE(packs, "vpacksswb %%ymm0, %%ymm1, %%ymm2")
 HOSTILE(roots, "vsqrtsd %%xmm0, %%xmm1, %%xmm2")
 HOSTILE(fused, "vfmadd231sd %%xmm0, %%xmm1, %%xmm2")
-/* The quick path declines these only after it has tried. */
+/* The short cuts decline these only after it has tried. */
 HOSTILE(subnormals,
 	"mov $1, %%eax; vmovq %%rax, %%xmm2; .rept 8; vmulsd 4092(%%rdi), %%xmm2, %%xmm1; .endr")
 HOSTILE(texts, "vpcmpistri $0, %%xmm0, %%xmm1")

@@ -165,7 +165,7 @@ static void run(void *state, const u8 *input, struct outcome *outcome)
 	release(&space);
 }
 
-/* Not even where the budget ends may depend on the decoded code that is left. */
+/* Not even where the budget ends may depend on decoded code that has been forgotten. */
 static void check_same(const struct outcome *a, const struct outcome *b)
 {
 	for (unsigned int i = 1; i <= min(a->stack.nr, b->stack.nr); i++) {
@@ -196,6 +196,7 @@ static void check_reuse(void *state, const u8 *input, const struct outcome *fres
 		other[i + 6] ^= 0x5a;
 	run(state, other, &again);
 	free(other);
+	((struct brt_thread *)((u8 *)state + world_target.thread_base))->cache_used = 0;
 	run(state, input, &again);
 	check_same(fresh, &again);
 }

@@ -134,7 +134,7 @@ static __attribute__((constructor)) void start_ticks(void)
 	request.depth =
 		depth ? min(strtoul(depth, NULL, 10), MAX_DEPTH + 0UL) : BRTYPE_DEPTH_DEFAULT;
 	if (request.depth > BRTYPE_DEPTH_MAX)
-		limits.lines = 2048;
+		limits = (struct brt_limits){ 255, 2048, 2 << 20 };
 	period.tv_nsec = NSEC_PER_SEC / strtoul(hz, NULL, 10);
 	maps__for_each(getpid(), find_clocks, NULL);
 	x86_describe_cpu(&cpu);

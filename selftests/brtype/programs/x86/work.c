@@ -34,10 +34,11 @@ static const struct {
 } loops[] = {
 	{ "additions", "48 01 c2", 32 },
 	{ "short jumps, of which none stays decoded", "eb 00", 100 },
-	{ "hot code that is pushed out", "66 0f 38 00 c1 c0 d0 03 eb 00", 16 },
-	{ "updates, of which none is hot", "48 11 07", 1300 },
+	{ "models that are pushed out", "66 0f 38 00 c1 c0 d0 03 eb 00", 16 },
+	{ "updates, of which none stays decoded", "48 11 07", 1300 },
 	{ "prefixes", "2e 2e 2e 2e 2e 2e 2e 2e 2e 2e 2e 2e 3a 47 08", 270 },
 	{ "blocks that collide", "ff c5 83 e5 3f 48 89 e8 48 0f af c6 48 89 04 07", 1 },
+	{ "lines that collide", "01 07 01 87 00 80 00 00", 16 },
 	{ "blocks that look like aliases", "8b 07 89 07 48 81 c7 00 10 00 00", 1, true },
 	{ "stores across blocks", "48 11 87 fc 0f 00 00", 32 },
 	{ "long copies", "b9 00 00 10 00 48 89 fe 48 01 ce f3 a4", 1 },

@@ -16,7 +16,6 @@
 
 #include "arch/x86/classify.h"
 #include "arch/x86/exec/float.h"
-#include "arch/x86/exec/quick/cursor.h"
 #include "arch/x86/exec/trace.h"
 #include "selftests/brtype/harness/hex.h"
 #include "selftests/brtype/harness/random.h"
@@ -261,7 +260,6 @@ static void run_case(struct tally *tally, const u8 *code, const struct x86_op *o
 	write_code(ip, code, op->insn.len);
 	prepare(op, ip);
 	x86_thread_init(&model, &cpu, &machine.regs, &reader);
-	*x86_visits(&model, ip) = random_below(3) ? 0 : X86_HOT_VISITS;
 	thread__run(&model.base, &all, 1, &stack);
 	stop = stack.stop;
 
@@ -298,8 +296,8 @@ static void test_opcode(unsigned int opcode, unsigned int cases, struct tally *t
 	for (unsigned int i = 0; i < nr; i++)
 		open += is_reachable(x86_form_at(&cpu, cpu.first_form[opcode] + i));
 	for (u64 tries = (u64)TRIES_PER_CASE * cases; open && tries; tries--) {
-		/* At the end of a block, the quick path leaves every instruction to its model. */
-		u64 ip = (u64)block(CODE_2) + random_below(2 * X86_QUICK_WINDOW) - X86_QUICK_WINDOW;
+		/* An instruction that crosses the end of a block is always left to its model. */
+		u64 ip = (u64)block(CODE_2) - random_below(2 * X86_MAX_INSN_LEN / 3);
 		u8 code[2 * X86_DECODE_WINDOW] = {};
 		struct x86_op op;
 		unsigned int i = 0;

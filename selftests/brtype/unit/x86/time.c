@@ -12,6 +12,7 @@
 #define CODE	   0x1000
 #define CLOCK_DATA 0x2000
 #define DATA	   0x100000
+#define FAR	   0x1000000ULL /* between the blocks of data */
 #define DEPTH	   2000
 #define TIME	   10000
 
@@ -28,8 +29,8 @@ static bool is_forbidden;
 
 static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access)
 {
-	if (addr - DATA < sizeof(data))
-		return data[(addr - DATA) / BRT_BLOCK_SIZE];
+	if (addr >= DATA)
+		return data[(addr - DATA) / FAR % ARRAY_SIZE(data)];
 	return addr == CODE ? code : NULL;
 }
 
@@ -135,6 +136,35 @@ static void test_clock_data(void)
 		    "the counter is no older than the data");
 }
 
+/* Each loop loads from another block in each turn. Return its turns in four times TIME. */
+static unsigned int turns_of(const char *hex)
+{
+	return run_for(hex, 4 * TIME) == BRT_STOP_FULL ? stack.nr : 0;
+}
+
+static void test_patterns(unsigned int fast)
+{
+	unsigned int strided, scattered, linked, indexed, at = 0;
+
+	/* A walk through all blocks, with the next pointer at 0 and the next index at 8 */
+	do {
+		unsigned int next = (5 * at + 1) % ARRAY_SIZE(data);
+		u64 links[] = { DATA + next * FAR, next * FAR / 8 };
+
+		memcpy(data[at], links, sizeof(links));
+		at = next;
+	} while (at);
+	strided = turns_of("8b 07 48 81 c7 00 00 00 01 eb f5");
+	scattered = turns_of("8b 1c 0f 8d 8c c9 00 00 00 01 eb f4");
+	linked = turns_of("48 8b 3f eb fb");
+	indexed = turns_of("8b 44 c7 08 eb fa");
+	ktap_diag("turns: %u, %u, %u and %u", strided, scattered, linked, indexed);
+	ktap_result(
+		strided < 4 * fast && scattered < strided / 4 && linked && linked < scattered / 3 &&
+			indexed && indexed < scattered / 3,
+		"scattered loads take longer than strided ones, and a chain of them far longer");
+}
+
 static void test_budget(void)
 {
 	static const char call_in_loop[] = "e8 02 00 00 00 eb f9 b1 40 e2 fe c3";
@@ -145,9 +175,7 @@ static void test_budget(void)
 	ktap_result(run_for("eb fe", TIME) == BRT_STOP_FULL && stack.nr < DEPTH && !stack.time_left,
 		    "a stack that has covered its time is full");
 	fast = stack.nr;
-	ktap_result(run_for("8b 07 48 81 c7 40 11 00 00 eb f5", TIME) == BRT_STOP_FULL &&
-			    stack.nr && stack.nr < fast / 30,
-		    "loads from far apart take more of it");
+	test_patterns(fast);
 	ktap_result(run_for("eb fe", 100 * TIME) == BRT_STOP_FULL && stack.nr == DEPTH,
 		    "the depth still holds");
 	ktap_result(run_for("b1 0a e2 fe 0f 05", TIME) == BRT_STOP_SYSCALL && stack.time_left &&
@@ -166,7 +194,7 @@ static void test_budget(void)
 
 int main(void)
 {
-	const struct brt_limits limits = { 255, 512 };
+	const struct brt_limits limits = { 1023, 512 };
 	size_t size;
 
 	x86_describe_cpu(&cpu);

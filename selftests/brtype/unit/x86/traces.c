@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Decoded code is kept between look-aheads. Changed code must never be run from it,
- * and nothing that a look-ahead returns may depend on it.
+ * and only the work may depend on it. Once it is forgotten, nothing may.
  */
 #include <string.h>
 
@@ -48,7 +48,7 @@ static bool is_executable = true;
 static struct run {
 	struct x86_thread thread;
 	struct test_stack stack;
-} used, fresh;
+} used, forgetful, fresh;
 
 static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access)
 {
@@ -72,11 +72,6 @@ static void look_ahead(struct run *run)
 
 	x86_thread_init(&run->thread, &cpu, &machine.regs, &reader);
 	thread__run(&run->thread.base, &all, DEPTH, &run->stack);
-}
-
-static bool has_valid_trace(const struct x86_trace_cache *cache)
-{
-	return memchr(cache->valid, true, 1 + cache->nr_traces);
 }
 
 static void load(const char *hex)
@@ -110,10 +105,9 @@ static void test_changes_between_samples(void)
 	load("83 c0 01 ff c9 75 f9 0f 05");
 	passed = sums_to(40, BRT_STOP_SYSCALL);
 	/* Only a change behind the cache's back shows that a trace is used again. */
-	trace = x86_find_trace(&used.thread, CODE, 0);
+	trace = x86_find_trace(&used.thread, CODE, &(u32){ 0 });
 	trace->uops[0].disp = 0;
-	ktap_result(passed && sums_to(X86_HOT_VISITS / X86_SHALLOW_VISIT, BRT_STOP_SYSCALL),
-		    "a trace is kept");
+	ktap_result(passed && sums_to(0, BRT_STOP_SYSCALL), "a trace is kept");
 	code[0][2] = 3;
 	ktap_result(sums_to(120, BRT_STOP_SYSCALL), "other code at the same address");
 	is_executable = false;
@@ -139,16 +133,20 @@ static bool are_alike(const struct run *a, const struct run *b)
 	const struct brt_thread *x = &a->thread.base, *y = &b->thread.base;
 
 	return a->stack.stop == b->stack.stop && a->stack.nr == b->stack.nr && x->ip == y->ip &&
-	       x->insns == y->insns && x->budget == y->budget &&
+	       x->insns == y->insns &&
 	       !memcmp(a->stack.entries, b->stack.entries,
 		       a->stack.nr * sizeof(a->stack.entries[0])) &&
 	       !memcmp(a->thread.regs.gpr, b->thread.regs.gpr, sizeof(a->thread.regs.gpr));
 }
 
-/* Even the work must be the same: it would show in the length of a stack. */
+static bool is_cut_by_work(const struct run *run)
+{
+	return run->stack.stop == BRT_STOP_BUDGET;
+}
+
 static void test_random_history(void)
 {
-	unsigned int wrong = 0, with_traces = 0;
+	unsigned int wrong = 0, leaks = 0, with_traces = 0;
 	u8 *start = NULL;
 
 	for (int i = 0; i < NR_CASES; i++) {
@@ -160,23 +158,30 @@ static void test_random_history(void)
 			start[random_below(X86_TRACE_BYTES)] ^= BIT(random_below(8));
 		memset(fresh.thread.base.cache, 0, TEST_CACHE_SIZE);
 		fresh.thread.cache = (struct x86_trace_cache){};
+		fresh.thread.base.cache_used = forgetful.thread.base.cache_used = 0;
 		look_ahead(&used);
+		look_ahead(&forgetful);
 		look_ahead(&fresh);
-		with_traces += has_valid_trace(&used.thread.cache);
-		if (!are_alike(&used, &fresh) && wrong++ < 10)
+		with_traces += used.thread.base.budget > fresh.thread.base.budget;
+		leaks += !are_alike(&forgetful, &fresh) ||
+			 forgetful.thread.base.budget != fresh.thread.base.budget;
+		if (!is_cut_by_work(&used) && !is_cut_by_work(&fresh) &&
+		    !are_alike(&used, &fresh) && wrong++ < 10)
 			ktap_diag("case %d differs: %s", i, hex_bytes(start, X86_TRACE_BYTES));
 	}
-	ktap_diag("%u of %u cases ran traces", with_traces, NR_CASES);
+	ktap_diag("%u of %u cases ran kept traces", with_traces, NR_CASES);
 	ktap_result(!wrong && with_traces > NR_CASES / 8, "a used cache acts like an empty one");
+	ktap_result(!leaks, "one that has forgotten its code also takes the same work");
 }
 
 int main(void)
 {
 	x86_cpu_probe(&cpu);
 	thread__add_storage(&used.thread.base);
+	thread__add_storage(&forgetful.thread.base);
 	thread__add_storage(&fresh.thread.base);
 	random_fill(data, sizeof(data));
-	ktap_begin(4 + ARRAY_SIZE(rewriters));
+	ktap_begin(5 + ARRAY_SIZE(rewriters));
 	test_changes_between_samples();
 	for (size_t i = 0; i < ARRAY_SIZE(rewriters); i++) {
 		load(rewriters[i].code);

@@ -130,7 +130,6 @@ static bool run_case(const struct x86_op *op)
 	start(&whole);
 	start(&partial);
 	scramble(&partial.fpu);
-	*x86_visits(&partial, CODE) = random_below(2) * X86_HOT_VISITS;
 	if (x86_has_memory(&op->insn) && !random_below(4)) {
 		partial.disp = x86_displacement(&op->insn, code) * op->disp_scale;
 		x86_forget(&partial, x86_address(&partial, &op->insn) + random_below(16), 1);

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The quick path, micro-operations and short cuts against the models, which models.c holds to
- * the CPU. Random sequences run as cold or as hot code, and from the store buffer, where only
- * models are used. So flags pass between instructions in every combination.
+ * Micro-operations and short cuts against the models, which models.c holds to the CPU. Random
+ * sequences run as traces, and from the store buffer, where only models are used. So flags pass
+ * between instructions in every combination.
  *
- * Usage: quick [CASES]
+ * Usage: uops [CASES]
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "arch/x86/exec/flags.h"
-#include "arch/x86/exec/quick/opcodes.h"
 #include "arch/x86/exec/recipes.h"
 #include "selftests/brtype/harness/hex.h"
 #include "selftests/brtype/harness/random.h"
@@ -68,27 +67,12 @@ static const void *vector_state(struct brt_reader *reader)
 	return machine.image;
 }
 
-static unsigned int random_quick_opcode(void)
-{
-	unsigned int opcode, kind;
-
-	do
-		kind = 1 + random_below(QUICK_NOP);
-	while (kind >= QUICK_FIRST_PREFIX && kind < QUICK_FIRST_WITH_MODRM);
-	do
-		opcode = random_below(ARRAY_SIZE(x86_quick_opcodes));
-	while (x86_quick_opcodes[opcode].kind != kind);
-	return opcode;
-}
-
 static unsigned int random_opcode(void)
 {
 	unsigned int opcode;
 
 	if (!random_below(5))
 		return vector_opcodes[random_below(ARRAY_SIZE(vector_opcodes))];
-	if (!random_below(3))
-		return random_quick_opcode();
 	if (!random_below(10))
 		return other_opcodes[random_below(ARRAY_SIZE(other_opcodes))];
 	do
@@ -117,9 +101,6 @@ static void look_ahead(struct run *run)
 	static struct brt_reader reader = { .map = map, .vector_state = vector_state };
 
 	x86_thread_init(&run->thread, &cpu, &machine.regs, &reader);
-	/* Cold code and hot code take turns, in a pattern that is sometimes all of one kind. */
-	for (unsigned int i = 0, odds = random_below(4); i <= MAX_INSNS * X86_MAX_INSN_LEN; i++)
-		*x86_visits(&run->thread, CODE + i) = random_below(3) < odds ? X86_HOT_VISITS : 0;
 	if (run == &model) {
 		run->thread.base.budget = brt_usual_work(1);
 		if (brt_memory_write(&run->thread.base.mem, CODE, code,
@@ -170,10 +151,7 @@ static const char *difference(u64 end)
 
 	if (a->base.ip != b->base.ip || a->base.insns != b->base.insns)
 		return "the end";
-	/* The quick path touches the operand first, so of two reasons it may name the other. */
-	if (fast.stack.stop != model.stack.stop && model.stack.stop != BRT_STOP_UNMODELLED &&
-	    (BIT(fast.stack.stop) | BIT(model.stack.stop)) !=
-		    (BIT(BRT_STOP_MEMORY) | BIT(BRT_STOP_UNDEFINED)))
+	if (fast.stack.stop != model.stack.stop)
 		return "the reason to stop";
 	if (fast.stack.nr != model.stack.nr ||
 	    (fast.stack.nr && (x->from != y->from || x->to != y->to || x->type != y->type)))
@@ -218,7 +196,8 @@ int main(int argc, char **argv)
 		look_ahead(&fast);
 		look_ahead(&model);
 		what = difference(CODE + len);
-		trace = fast.thread.base.insns ? x86_find_trace(&fast.thread, CODE, 0) : NULL;
+		trace = fast.thread.base.insns ? x86_find_trace(&fast.thread, CODE, &(u32){ 0 }) :
+						 NULL;
 		kinds |= trace ? BIT_ULL(trace->uops[0].kind) : 0;
 		if (what && wrong++ < 10)
 			ktap_diag("%s differs (%s, %s): %s", what, brt_stop_name(fast.stack.stop),
