@@ -101,6 +101,13 @@ void brt_lookahead_run(struct brt_lookahead *lookahead, const struct brt_regs *r
 	brt_thread_run(lookahead->base, request, stack);
 }
 
+void brt_lookahead_go_on(struct brt_lookahead *lookahead, const struct brt_request *request,
+			 struct brt_stack *stack)
+{
+	lookahead->base->stop = BRT_GO;
+	brt_thread_run(lookahead->base, request, stack);
+}
+
 /* Time can run out at a branch that the filter drops. */
 static bool ends_at_newest(const struct brt_request *request, const struct brt_stack *stack)
 {

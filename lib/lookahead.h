@@ -21,11 +21,11 @@
 /* perf's usual limit for a call chain */
 #define BRT_MAX_FRAMES 127
 
-/* What the stacks of one CPU-second cover together, in the unit of lib/time.h */
-#define BRT_TIME_PER_SECOND 10000000U
-
 /* With such a chain, so many entries fill a perf record. */
-#define BRT_MAX_RECORDED_DEPTH 2680
+#define BRT_MAX_RECORDED_DEPTH 2680U
+
+/* A compiler takes about 1,100 branches in this time, and only tight loops reach that depth. */
+#define BRT_USUAL_TIME 110000U
 
 /* This machine's CPU, as its lookahead.h describes it. Any number of workspaces can share it. */
 struct brt_cpu {
@@ -110,10 +110,10 @@ struct brt_store {
 
 struct brt_lookahead;
 
-/* The time for each stack, at @rate stacks a CPU-second. Ordinary programs then give 100,000 entries. */
-static inline unsigned int brt_usual_time(unsigned int rate)
+/* The depth that goes with a @time of BRT_USUAL_TIME or less */
+static inline unsigned int brt_usual_depth(u64 time)
 {
-	return BRT_TIME_PER_SECOND / rate;
+	return time * BRT_MAX_RECORDED_DEPTH / BRT_USUAL_TIME;
 }
 
 /* Enough for @depth entries of ordinary code. A sample of 32 stays below half a million in all. */
@@ -144,6 +144,10 @@ void brt_lookahead_forget_code(struct brt_lookahead *lookahead);
 void brt_lookahead_run(struct brt_lookahead *lookahead, const struct brt_regs *regs,
 		       struct brt_reader *reader, const struct brt_request *request,
 		       struct brt_stack *stack);
+
+/* Compute a further stack from the end of a full one. The time is that of all of them together. */
+void brt_lookahead_go_on(struct brt_lookahead *lookahead, const struct brt_request *request,
+			 struct brt_stack *stack);
 
 /**
  * brt_lookahead_run_with_chain() - compute a stack, and the call chain at its newest target

@@ -60,7 +60,8 @@ static void step_through(void *arg)
 	     !verify->tracer.sampler.stack.insns) ||
 	    stepper__begin(&verify->stepper, &verify->tracer, verify->thread))
 		return;
-	verify->result = replay__run(&verify->replay, &verify->stepper);
+	verify->result =
+		replay__run(&verify->replay, &verify->stepper, &verify->filter, verify->depth);
 	stepper__end(&verify->stepper);
 }
 
@@ -73,7 +74,8 @@ static void verify__sample(struct tracer *tracer, struct traced_thread *thread)
 		return;
 	}
 	verify->thread = thread;
-	tracer__look_ahead(tracer, thread, &verify->filter, verify->depth);
+	clock_watch__begin(&verify->replay.clocks);
+	tracer__look_ahead(tracer, thread, (struct brt_request){ verify->filter, verify->depth });
 	if (!tracer__release(tracer, thread, step_through, verify) ||
 	    verify->result == REPLAY_UNSAFE)
 		verify->findings.unsafe++;
@@ -94,6 +96,7 @@ static int verify__observe(struct workload *workload, void *arg)
 			   NSEC_PER_SEC / verify->frequency))
 		return CHECK_EXIT_USAGE;
 	tracer->sampler.wants_chain = verify->call_chains;
+	clock_watch__init(&verify->replay.clocks, &tracer->sampler.snapshot->reader);
 	workload__release(workload);
 	do {
 		tracer__run(tracer, workload->control, clock__now() + WORKLOAD_SERVE_PERIOD);

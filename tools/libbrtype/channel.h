@@ -24,8 +24,14 @@
 #define CHANNEL_VARIABLE "BRTYPE_CHANNEL"
 #define CHANNEL_NAME	 "brtype-channel-2"
 
+/*
+ * glibc keeps this signal for pthread_cancel(), and gives it no handler until that is called. It
+ * lets no program block it or give it a handler, so no program uses it either.
+ */
+#define CLOCK_SIGNAL 32
+
 #define CHANNEL_SLOTS	256
-#define CHANNEL_SERVERS 128
+#define CHANNEL_SERVERS 64
 #define CHANNEL_MARKS	32768
 
 /* A thread's signal stack is no larger. */
@@ -59,7 +65,9 @@ enum channel_question {
 enum channel_phase {
 	SLOT_FILLING = 1,
 	SLOT_ASKED,
+	SLOT_TAKEN,
 	ANSWER_GO_ON,
+	ANSWER_CARRY, /* the recorder traces the thread, and waits for its signal once more */
 	ANSWER_STOP,
 	ANSWER_UNSEEN_CALLS, /* some code makes system calls without libc */
 	ANSWER_TRACER, /* the program may trace or emulate others */
@@ -130,7 +138,7 @@ struct channel {
 /* A thread's id has 22 bits at most. */
 static inline u32 channel__state(u32 tid, u32 server, enum channel_phase phase)
 {
-	return tid << 10 | server << 3 | phase;
+	return tid << 10 | server << 4 | phase;
 }
 
 static inline u32 channel_state__tid(u32 state)
@@ -140,12 +148,12 @@ static inline u32 channel_state__tid(u32 state)
 
 static inline u32 channel_state__server(u32 state)
 {
-	return state >> 3 & (CHANNEL_SERVERS - 1);
+	return state >> 4 & (CHANNEL_SERVERS - 1);
 }
 
 static inline enum channel_phase channel_state__phase(u32 state)
 {
-	return state & 7;
+	return state & 15;
 }
 
 /* A mark outlives an exec, but the start of the stack, which /proc shows, does not. */

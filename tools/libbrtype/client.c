@@ -176,21 +176,27 @@ static int claim_slot(u32 state)
 	return -1;
 }
 
+static bool is_answer(u32 state)
+{
+	return channel_state__phase(state) >= ANSWER_GO_ON;
+}
+
 /* A thread that sleeps may wake on another CPU, so it first just lets the server have this one. */
-static void wait_for_answer(atomic_uint *state, u32 asked)
+static void wait_for_answer(atomic_uint *state)
 {
 	static const struct timespec timeout = { .tv_nsec = WAIT_TIME };
 	unsigned int i;
+	u32 seen;
 
-	if (*state == asked)
+	if (!is_answer(*state))
 		sys(sched_yield);
-	for (i = 0; i < MAX_WAITS && *state == asked && recorder_answers(); i++)
-		sys(futex, state, FUTEX_WAIT, asked, &timeout);
+	for (i = 0; i < MAX_WAITS && !is_answer(seen = *state) && recorder_answers(); i++)
+		sys(futex, state, FUTEX_WAIT, seen, &timeout);
 }
 
 enum channel_phase client__ask(enum channel_question question, const void *address, size_t size)
 {
-	u32 tid = (u32)sys(gettid), cpu = 0, server, asked;
+	u32 tid = (u32)sys(gettid), cpu = 0, server, last;
 	int slot;
 
 	if (!recorder_answers())
@@ -207,12 +213,12 @@ enum channel_phase client__ask(enum channel_question question, const void *addre
 	};
 	if (!channel->server_runs[server])
 		server = channel->first_server % CHANNEL_SERVERS;
-	asked = channel__state(tid, server, SLOT_ASKED);
-	channel->states[slot] = asked;
+	channel->states[slot] = channel__state(tid, server, SLOT_ASKED);
 	channel->questions[server]++;
 	sys(futex, &channel->questions[server], FUTEX_WAKE, 1);
-	wait_for_answer(&channel->states[slot], asked);
-	return channel_state__phase(atomic_exchange(&channel->states[slot], SLOT_FREE));
+	wait_for_answer(&channel->states[slot]);
+	last = atomic_exchange(&channel->states[slot], SLOT_FREE);
+	return is_answer(last) ? channel_state__phase(last) : SLOT_ASKED;
 }
 
 void client__mark(int tid, bool has_clock)

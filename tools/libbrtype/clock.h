@@ -7,12 +7,8 @@
 #define BRTYPE_TOOLS_LIBBRTYPE_CLOCK_H
 
 #include "tools/base/clock.h"
+#include "tools/libbrtype/channel.h"
 
-/*
- * glibc keeps this signal for pthread_cancel(), and gives it no handler until that is called. It
- * lets no program block it or give it a handler, so no program uses it either.
- */
-#define CLOCK_SIGNAL 32
 #define CLOCK_SIGSET BIT_ULL(CLOCK_SIGNAL - 1)
 
 /* @recent is a sum of the latest increases of @last, in which older ones fade. */

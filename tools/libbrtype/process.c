@@ -12,6 +12,9 @@
 
 #define SA_HAS_RESTORER 0x04000000
 
+/* Such a signal is meant for the recorder, and gets here only if that has let go too soon. */
+#define REPEATED_TICK (-1)
+
 /* The kernel's own struct sigaction */
 struct action {
 	void *handler;
@@ -157,9 +160,16 @@ static void handle_tick(int signal, siginfo_t *info, void *context)
 		sys(tgkill, pid, tid, signal);
 		return;
 	}
-	if (!thread || !thread->clock.period || !gate__enter(NULL))
+	if (!thread || !thread->clock.period || info->si_overrun == REPEATED_TICK ||
+	    !gate__enter(NULL))
 		return;
 	answer = cpu__with_tick(context, ask_for_sample, thread);
+	/* The signal is blocked until this handler has returned, so the thread stops at its tick. */
+	if (answer == ANSWER_CARRY) {
+		info->si_overrun = REPEATED_TICK;
+		sys(rt_tgsigqueueinfo, gate__pid(), thread->tid, signal, info);
+		answer = ANSWER_GO_ON;
+	}
 	if (answer == ANSWER_GO_ON)
 		thread_clock__set_again(&thread->clock);
 	gate__exit(NULL);

@@ -11,6 +11,7 @@
 #include "tools/base/array.h"
 #include "tools/base/clock.h"
 #include "tools/base/message.h"
+#include "tools/live/file_views.h"
 #include "tools/live/maps.h"
 #include "tools/live/proc.h"
 
@@ -41,19 +42,24 @@ struct vma_query {
 
 /* In an entry of /proc/PID/pagemap */
 #define PAGE_PRESENT	    BIT_ULL(63)
+#define PAGE_OF_FILE	    BIT_ULL(61)
 #define PAGE_UFFD_PROTECTED BIT_ULL(57)
 
-/* Reading this many entries costs little more than reading one. */
-#define WINDOW_PAGES 32
+/* Each entry costs the kernel a cache miss, and a stack seldom uses many neighbours. */
+#define WINDOW_PAGES 8
 #define NR_WINDOWS   256
 
 #define MAX_RANGE_PAGES 4096
 
-/* @present has a bit for each page, as of the stop numbered @stop. */
+/* To map its files does not pay for a process that is stopped only a few times. */
+#define STOPS_WITHOUT_VIEWS 8
+
+/* The last two have a bit for each page, as of the stop numbered @stop. */
 struct window {
 	u64 number;
 	u64 stop;
 	u32 present;
+	u32 of_file;
 };
 
 /* Changes that cancel out in the sizes are found by age. A line takes about 1 us to read. */
@@ -65,10 +71,13 @@ struct line {
 };
 
 struct maps {
+	struct maps **last_begun;
 	pid_t tid;
 	int fd; /* for queries */
 	int pagemap;
 	int memory; /* only where process_vm_readv is refused */
+	u64 nr_stops;
+	struct file_views views;
 
 	ARRAY_OF(struct line) lines;
 	u64 expiry;
@@ -79,7 +88,6 @@ struct maps {
 	bool is_held;
 };
 
-static __thread struct maps *last_begun;
 static __thread u64 stop_number;
 
 /* It closes @fd, which may be a negative errno. */
@@ -236,35 +244,45 @@ static int query(struct maps *maps, struct vma_query *request)
 	return -errno;
 }
 
-struct maps *maps__new(void)
+struct maps *maps__new_among(struct maps **last_begun)
 {
 	struct maps *maps = xcalloc(1, sizeof(*maps));
 
+	maps->last_begun = last_begun;
 	maps->fd = maps->pagemap = maps->memory = -1;
 	return maps;
 }
 
+struct maps *maps__new(void)
+{
+	static struct maps *last_begun;
+
+	return maps__new_among(&last_begun);
+}
+
 void maps__delete(struct maps *maps)
 {
-	if (maps == last_begun)
-		last_begun = NULL;
+	if (!maps->is_held && maps == *maps->last_begun)
+		*maps->last_begun = NULL;
 	close_files(maps);
 	drop_lines(maps);
 	free(maps->lines.at);
+	file_views__exit(&maps->views);
 	free(maps);
 }
 
 int maps__begin(struct maps *maps, pid_t tid)
 {
 	maps->tid = tid;
+	maps->nr_stops++;
 	stop_number++;
-	if (maps != last_begun && !maps->is_held) {
+	if (!maps->is_held && maps != *maps->last_begun) {
 		int err;
 
-		if (last_begun)
-			close_files(last_begun);
+		if (*maps->last_begun)
+			close_files(*maps->last_begun);
 		err = open_files(maps);
-		last_begun = err ? NULL : maps;
+		*maps->last_begun = err ? NULL : maps;
 		if (err)
 			return err;
 		err = query(maps, &(struct vma_query){});
@@ -281,7 +299,7 @@ int maps__hold(struct maps *maps, pid_t tid)
 		return err;
 	maps->memory = proc__open(tid, "mem");
 	maps->is_held = true;
-	last_begun = NULL;
+	*maps->last_begun = NULL;
 	return min(maps->memory, 0);
 }
 
@@ -324,32 +342,35 @@ int maps__next_file(struct maps *maps, u64 addr, struct vma *vma)
 	return -ENOENT;
 }
 
-static u32 read_window(struct maps *maps, u64 number)
+static struct window read_window(struct maps *maps, u64 number)
 {
+	struct window window = { number, stop_number };
 	u64 entries[WINDOW_PAGES];
 	off_t offset = number * sizeof(entries);
 	ssize_t len = pread(maps->pagemap, entries, sizeof(entries), offset);
-	u32 present = 0;
 	int i;
 
 	/* The file stays with the address space that it was opened for. */
 	if (len <= 0 && !open_files(maps))
 		len = pread(maps->pagemap, entries, sizeof(entries), offset);
-	for (i = 0; i < len / (int)sizeof(*entries); i++)
+	for (i = 0; i < len / (int)sizeof(*entries); i++) {
 		if ((entries[i] & (PAGE_PRESENT | PAGE_UFFD_PROTECTED)) == PAGE_PRESENT)
-			present |= BIT(i);
-	return present;
+			window.present |= BIT(i);
+		if (entries[i] & PAGE_OF_FILE)
+			window.of_file |= BIT(i);
+	}
+	return window;
 }
 
-static bool is_present(struct maps *maps, u64 page)
+static const struct window *window_of(struct maps *maps, u64 page)
 {
 	static __thread struct window windows[NR_WINDOWS];
 	u64 number = page / WINDOW_PAGES;
 	struct window *window = &windows[number % NR_WINDOWS];
 
 	if (window->number != number || window->stop != stop_number)
-		*window = (struct window){ number, stop_number, read_window(maps, number) };
-	return window->present >> page % WINDOW_PAGES & 1;
+		*window = read_window(maps, number);
+	return window;
 }
 
 bool maps__are_present(struct maps *maps, u64 addr, u64 size)
@@ -366,7 +387,7 @@ bool maps__are_present(struct maps *maps, u64 addr, u64 size)
 	}
 	if (last - page >= MAX_RANGE_PAGES)
 		return false;
-	while (page <= last && is_present(maps, page))
+	while (page <= last && (window_of(maps, page)->present & BIT(page % WINDOW_PAGES)))
 		page++;
 	return page > last;
 }
@@ -374,6 +395,29 @@ bool maps__are_present(struct maps *maps, u64 addr, u64 size)
 int maps__read(struct maps *maps, u64 addr, void *buf, size_t size)
 {
 	return proc__access_memory(maps->tid, &maps->memory, addr, buf, size, false);
+}
+
+int maps__read_block(struct maps *maps, const struct vma *vma, u64 addr, u8 *buf, const u8 **block)
+{
+	u64 page = addr / getpagesize();
+	const struct file_view *view;
+	int err;
+
+	*block = buf;
+	if (!vma->inode || vma->shared || (vma->access & BRT_WRITE) ||
+	    maps->nr_stops <= STOPS_WITHOUT_VIEWS ||
+	    !(window_of(maps, page)->of_file & BIT(page % WINDOW_PAGES)))
+		return maps__read(maps, addr, buf, BRT_BLOCK_SIZE);
+	file_views__guard();
+	view = file_views__find(&maps->views, vma);
+	if (view)
+		*block = file_view__block(view, vma, addr) ?: buf;
+	if (*block != buf)
+		return 0;
+	err = maps__read(maps, addr, buf, BRT_BLOCK_SIZE);
+	if (!err && !view)
+		file_views__add(&maps->views, maps->tid, maps__name(maps, vma), vma, addr, buf);
+	return err;
 }
 
 const char *maps__name(struct maps *maps, const struct vma *vma)

@@ -16,13 +16,15 @@
 
 struct maps;
 
+/*
+ * Of the maps that share @last_begun, which is NULL at first, only one keeps files open, and one
+ * thread at a time may use any. maps__new() is for those of the main thread.
+ */
+struct maps *maps__new_among(struct maps **last_begun);
 struct maps *maps__new(void);
 void maps__delete(struct maps *maps);
 
-/*
- * Call this before the look-ups for each stop. @tid is a live thread of the process.
- * Only the maps that the calling thread last began keep files open. No other may use them.
- */
+/* Call this before the look-ups for each stop. @tid is a live thread of the process. */
 int maps__begin(struct maps *maps, pid_t tid);
 
 /*
@@ -45,6 +47,12 @@ bool maps__are_present(struct maps *maps, u64 addr, u64 size);
 
 /* As proc__read_memory() */
 int maps__read(struct maps *maps, u64 addr, void *buf, size_t size);
+
+/*
+ * Point @block to the present block at @addr of @vma. It is copied to @buf unless we can see it in
+ * its file, which holds until the maps are deleted or file_views__have_failed().
+ */
+int maps__read_block(struct maps *maps, const struct vma *vma, u64 addr, u8 *buf, const u8 **block);
 
 /* The path or [label] of a mapping just found, or "". It is valid until the next call. */
 const char *maps__name(struct maps *maps, const struct vma *vma);

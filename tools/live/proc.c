@@ -137,6 +137,16 @@ bool proc__is_alive(pid_t pid)
 	return !proc__stat(pid, &stat) && (stat.state != 'Z' || stat.nr_threads > 1);
 }
 
+/* It is in the first line, with a backslash before any other, and \n for a newline. */
+static void parse_name(const char *text, char comm[PROC_COMM_SIZE])
+{
+	const char *at = text + strcspn(text, "\t");
+	unsigned int i;
+
+	for (i = 0; *at && *++at && *at != '\n' && i < PROC_COMM_SIZE - 1; i++)
+		comm[i] = *at == '\\' && *++at == 'n' ? '\n' : *at;
+}
+
 static void parse_status(const char *text, struct proc_status *status)
 {
 	u64 ignored_by_default = proc__signal_bit(SIGCHLD) | proc__signal_bit(SIGCONT) |
@@ -149,6 +159,7 @@ static void parse_status(const char *text, struct proc_status *status)
 		.uid = status__value(text, "\nUid:", 0, 10),
 		.euid = status__value(text, "\nUid:", 1, 10),
 		.egid = status__value(text, "\nGid:", 1, 10),
+		.nr_threads = status__value(text, "\nThreads:", 0, 10),
 		.tells_signals = status__find(text, "\nSigIgn:"),
 		.no_new_privs = status__value(text, "\nNoNewPrivs:", 0, 10),
 		.seccomp_filters = status__value(text, "\nSeccomp_filters:", 0, 10),
@@ -169,19 +180,30 @@ static void parse_status(const char *text, struct proc_status *status)
 			   status__value(text, "\nVmLib:", 0, 10),
 		.page_tables_kb = status__value(text, "\nVmPTE:", 0, 10),
 	};
+	parse_name(text, status->comm);
+}
+
+int proc__reread_status(int fd, struct proc_status *status)
+{
+	char text[USUAL_STATUS_SIZE], *whole = NULL;
+	int err = proc__reread(fd, text, sizeof(text));
+
+	if (strlen(text) == sizeof(text) - 1) {
+		whole = xcalloc(1, MAX_STATUS_SIZE);
+		err = proc__reread(fd, whole, MAX_STATUS_SIZE);
+	}
+	parse_status(whole ?: text, status);
+	free(whole);
+	return err;
 }
 
 int proc__status(pid_t tid, struct proc_status *status)
 {
-	char text[USUAL_STATUS_SIZE], *whole = NULL;
-	int err = proc__read(tid, "status", text, sizeof(text));
+	int fd = proc__open(tid, "status"), err = proc__reread_status(fd, status);
 
-	if (strlen(text) == sizeof(text) - 1) {
-		whole = xcalloc(1, MAX_STATUS_SIZE);
-		err = proc__read(tid, "status", whole, MAX_STATUS_SIZE);
-	}
-	parse_status(whole ?: text, status);
-	free(whole);
+	if (fd < 0)
+		return fd;
+	close(fd);
 	return err;
 }
 

@@ -24,12 +24,14 @@ struct proc_stat {
 };
 
 struct proc_status {
+	char comm[PROC_COMM_SIZE];
 	pid_t pid;
 	pid_t parent;
 	pid_t tracer;
 	uid_t uid;
 	uid_t euid;
 	gid_t egid;
+	unsigned int nr_threads;
 	bool tells_signals; /* gVisor does not */
 	bool no_new_privs;
 	unsigned int seccomp_filters;
@@ -60,6 +62,9 @@ int proc__read(pid_t tid, const char *name, char *text, size_t size);
 int proc__parse_stat(const char *text, struct proc_stat *stat);
 int proc__stat(pid_t tid, struct proc_stat *stat);
 int proc__status(pid_t tid, struct proc_status *status);
+
+/* The same from the thread's open file */
+int proc__reread_status(int fd, struct proc_status *status);
 
 /* Its times are those of all threads together, for which it takes time. */
 int proc__process_stat(pid_t pid, struct proc_stat *stat);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "tools/live/vma.h"
 
 /* It also takes the one character after the digits. */
@@ -40,6 +42,5 @@ const char *vma__parse(struct vma *vma, const char *line)
 
 bool vma__is_clock_data(const char *name)
 {
-	return name[0] == '[' && name[1] == 'v' && name[2] == 'v' && name[3] == 'a' &&
-	       name[4] == 'r' && name[5] == ']';
+	return !strcmp(name, "[vvar]") || !strcmp(name, "[vvar_vclock]");
 }

@@ -19,10 +19,7 @@ struct vma {
 /* Take a line that ends in a null byte. Return where its name begins, or NULL for a bad line. */
 const char *vma__parse(struct vma *vma, const char *line);
 
-/*
- * Whether a mapping of this name holds the vDSO's clock data, which no reader may give. Older
- * kernels refuse to copy them out, but newer ones map them as ordinary pages.
- */
+/* Whether a mapping of this name holds the vDSO's clock data, which a reader's map() refuses. */
 bool vma__is_clock_data(const char *name);
 
 #endif /* BRTYPE_TOOLS_LIVE_VMA_H */

@@ -69,6 +69,8 @@ static struct perfdata_event *event__new(const u8 *raw, size_t size, bool big_en
 	if (perfdata_event__has_stacks(event)) {
 		event->branch_sample_type =
 			load64(ATTR_FIELD(attr, branch_sample_type), big_endian);
+		event->stack_time = load64(ATTR_FIELD(attr, config1), big_endian);
+		event->stack_depth = load64(ATTR_FIELD(attr, config2), big_endian);
 		event->nr_votes_left = NR_VOTES;
 	}
 	if (!bitfield(flags, ATTR_FREQ, 1, big_endian))

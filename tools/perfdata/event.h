@@ -24,6 +24,8 @@ struct perfdata_event {
 	u64 sample_type;
 	u64 read_format;
 	u64 branch_sample_type;
+	u64 stack_time; /* these two limit the stacks that brtype record computes, if not 0 */
+	u64 stack_depth;
 	u64 regs_user;
 	u64 regs_intr;
 	bool sample_id_all;

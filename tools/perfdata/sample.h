@@ -54,6 +54,9 @@ static inline u64 perfdata_sample__chain_word(const struct perfdata_sample *samp
 	return load64(sample->chain + index * sizeof(u64), sample->big_endian);
 }
 
+/* In a sample's misc, where perf has no use for the bit: the stack has left time at a system call. */
+#define PERFDATA_MISC_ENDS_AT_CALL BIT(13)
+
 /* A further part of a computed stack that a system call has cut. Its entries count, but it is no tick. */
 static inline bool perfdata_sample__is_continuation(const struct perfdata_sample *sample)
 {

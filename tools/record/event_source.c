@@ -152,7 +152,7 @@ static char *module__plan(const struct record_request *request, struct recording
 	plan_rate(request, observed ? HARDWARE_FREQUENCY : LOOKAHEAD_FREQUENCY, &plan->attr);
 	plan->is_computed = !observed;
 	plan->summary = observed ? "observed by the CPU" : "computed by look-ahead";
-	plan->depth = observed ? 0 : request->depth ?: BRTYPE_DEPTH_DEFAULT;
+	plan->stack.depth = observed ? 0 : request->depth ?: BRTYPE_DEPTH_DEFAULT;
 	if (!plan->attr.exclude_kernel && !sees_kernel(plan->attr))
 		return xstrdup(
 			"the module does not look into a kernel that is locked down, is real-time or has encrypted memory");
@@ -290,7 +290,7 @@ static int event__start(const struct recording_plan *plan, const struct workload
 	ask_for_build_ids(&state.attr);
 	perfdata_events__add(&state.events, (const u8 *)&state.attr, sizeof(state.attr),
 			     &(struct parser){ .big_endian = HOST_BIG_ENDIAN });
-	state.depth = plan->depth;
+	state.depth = plan->stack.depth;
 	state.max_depth = plan->max_depth;
 	state.sink = sink;
 	state.target = plan->target;

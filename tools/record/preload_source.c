@@ -31,7 +31,7 @@ static struct {
 
 static char *preload__plan(const struct record_request *request, struct recording_plan *plan)
 {
-	char *refusal = ptrace_source__plan(request, &command_pace, plan);
+	char *refusal = ptrace_source__plan(request, COMMAND_FREQUENCY, plan);
 	u64 most = NSEC_PER_SEC / library__tick();
 
 	if (refusal)
@@ -89,6 +89,7 @@ static int preload__start(const struct recording_plan *plan, const struct worklo
 	state.tracer = ptrace_source__start(plan, workload, sink, is_left_out);
 	if (!state.tracer)
 		return -EPERM;
+	state.tracer->tasks.scheduler.may_rest = true;
 	err = servers__start(plan);
 	if (err) {
 		pr_err("cannot start a thread: %s; raise 'ulimit -u'", strerror(-err));

@@ -4,32 +4,40 @@
 #include "tools/record/ptrace_source.h"
 #include "tools/record/task_log.h"
 
-/* Stopping the thread is most of a sample's cost, so the stacks are few and deep. */
-static const struct pace usual_pace = { .frequency = 22, .depth = 512 };
+/* Each stop holds up a server's clients, so the stacks are few. */
+#define USUAL_FREQUENCY 25
 
-/* Beside a depth or a rate that the user has chosen */
-static const struct pace companion_pace = { .frequency = 45, .depth = 256 };
-
-const struct pace command_pace = { .frequency = 55, .depth = 2048 };
+/* Above this rate the stacks get shorter, unless the user gives a depth, by this factor at most. */
+#define FAST_PERIOD    (NSEC_PER_SEC / 250)
+#define MAX_SHORTENING 8
 
 /* A shorter period would end before the thread had resumed. */
 #define MIN_PERIOD (20 * NSEC_PER_USEC)
 
 static struct {
 	struct tracer tracer;
-	struct brt_filter filter;
 	const struct recording_plan *plan;
 	struct sink *sink;
 } state;
 
+static void write_stacks(struct traced_thread *thread, struct computed_sample *stacks)
+{
+	task_log__sample(state.sink, thread, stacks, state.plan);
+}
+
 static void take_sample(struct tracer *tracer, struct traced_thread *thread)
 {
 	struct computed_sample *sample = NULL;
+	struct hold *hold = thread->hold;
 
-	if (!tracer__look_ahead(tracer, thread, &state.filter, state.plan->depth))
+	if (!tracer__look_ahead(tracer, thread, state.plan->stack)) {
 		sample = sampler__keep(&tracer->sampler);
+		hold->carries = !thread->gets_ignored_signals &&
+				carry__init(&hold->carry, &tracer->sampler, &hold->stopper.status,
+					    hold->stopper.stat.start_stack);
+	}
 	if (tracer__release(tracer, thread, NULL, NULL) && sample)
-		task_log__sample(state.sink, thread, sample, state.plan);
+		write_stacks(thread, sample);
 	computed_sample__delete(sample);
 }
 
@@ -45,10 +53,28 @@ static void note_event(struct traced_thread *thread, enum task_event event)
 		task_log__event(state.sink, thread, event, clock__now());
 }
 
-char *ptrace_source__plan(const struct record_request *request, const struct pace *pace,
+static void limit_stacks(const struct record_request *request, struct recording_plan *plan)
+{
+	u64 period = max(plan->attr.sample_period, FAST_PERIOD / MAX_SHORTENING);
+	u64 share = request->depth ? FAST_PERIOD : min(period, FAST_PERIOD);
+	struct brt_request *stack = &plan->stack;
+
+	brt_filter_init(&stack->filter, plan->attr.branch_sample_type, PERF_SAMPLE_BRANCH_USER);
+	stack->time = BRT_USUAL_TIME * share / FAST_PERIOD;
+	stack->depth = request->depth ?: brt_usual_depth(stack->time);
+	if (getenv("XT"))
+		stack->time = atoi(getenv("XT"));
+	if (getenv("XD"))
+		stack->depth = atoi(getenv("XD"));
+	/* A clock has no use for these fields, so they tell readers of the file. */
+	plan->attr.config1 = stack->time;
+	plan->attr.config2 = stack->depth;
+}
+
+char *ptrace_source__plan(const struct record_request *request, unsigned int frequency,
 			  struct recording_plan *plan)
 {
-	u64 period = request->period ?: NSEC_PER_SEC / (request->frequency ?: pace->frequency);
+	u64 period = request->period ?: NSEC_PER_SEC / (request->frequency ?: frequency);
 
 	if (!plan->attr.exclude_kernel || request->target.system_wide)
 		return xstrdup("k, -a, -C and -G need branch hardware or the brtype module");
@@ -59,34 +85,31 @@ char *ptrace_source__plan(const struct record_request *request, const struct pac
 	plan->attr.sample_period = max(period, MIN_PERIOD);
 	plan->is_computed = true;
 	plan->summary = "computed by look-ahead";
-	plan->depth = request->depth ?: pace->depth;
+	limit_stacks(request, plan);
 	return NULL;
 }
 
 /* A command gets as many entries where the preload source cannot be had as where it can. */
 static char *ptrace__plan(const struct record_request *request, struct recording_plan *plan)
 {
-	const struct pace *pace = &usual_pace;
+	bool stands_in = !request->names_source && target__is_command(&request->target);
 
-	if (request->period || request->frequency || request->depth)
-		pace = &companion_pace;
-	else if (!request->names_source && target__is_command(&request->target))
-		pace = &command_pace;
-	return ptrace_source__plan(request, pace, plan);
+	return ptrace_source__plan(request, stands_in ? COMMAND_FREQUENCY : USUAL_FREQUENCY, plan);
 }
 
 struct tracer *ptrace_source__start(const struct recording_plan *plan,
 				    const struct workload *workload, struct sink *sink,
 				    bool (*is_left_out)(struct traced_thread *thread))
 {
-	static struct tracer_ops ops = { take_sample, lose_sample, note_event, task_log__forget };
+	static struct tracer_ops ops = { take_sample, write_stacks, lose_sample, note_event,
+					 task_log__forget };
 	const struct target *target = plan->target;
 	int err;
 
 	ops.is_left_out = is_left_out;
+	ops.unwinds = plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
 	state.plan = plan;
 	state.sink = sink;
-	brt_filter_init(&state.filter, plan->attr.branch_sample_type, PERF_SAMPLE_BRANCH_USER);
 	if (target__is_command(target)) {
 		err = tracer__attach(&state.tracer, &ops, workload->pid, workload->reaper,
 				     plan->attr.sample_period);
@@ -95,8 +118,6 @@ struct tracer *ptrace_source__start(const struct recording_plan *plan,
 		array__for_each(id, &target->ids)
 			err = err ?: tracer__follow(&state.tracer, *id, target->are_threads);
 	}
-	if (plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-		state.tracer.sampler.unwinder = unwinder__new();
 	return err ? NULL : &state.tracer;
 }
 

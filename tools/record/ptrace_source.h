@@ -6,16 +6,11 @@
 #include "tools/record/ptrace/tracer.h"
 #include "tools/record/source.h"
 
-/* The rate and the depth, where the user chooses none */
-struct pace {
-	unsigned int frequency;
-	unsigned int depth;
-};
+/* The rate for a command, where the user chooses none. No kernel's tick is slower. */
+#define COMMAND_FREQUENCY 100
 
-extern const struct pace command_pace;
-
-/* As its plan() */
-char *ptrace_source__plan(const struct record_request *request, const struct pace *pace,
+/* As its plan(), with @frequency as the default */
+char *ptrace_source__plan(const struct record_request *request, unsigned int frequency,
 			  struct recording_plan *plan);
 
 /* As its start(), with @is_left_out as in struct tracer_ops. Return NULL after a message. */

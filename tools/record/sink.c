@@ -8,6 +8,9 @@
 
 bool sink__sample(struct sink *sink, const struct perfdata_sample *sample, unsigned int depth)
 {
+	/* Only a computed stack goes on from another. */
+	bool is_tick = sample->period || !depth;
+
 	if (sample->time < sink->start)
 		return false;
 	if (!writer__has_room(&sink->writer)) {
@@ -20,11 +23,11 @@ bool sink__sample(struct sink *sink, const struct perfdata_sample *sample, unsig
 		sink->deepest = sample->nr_entries;
 		sink->full = 0;
 	}
-	sink->samples++;
+	sink->samples += is_tick;
 	sink->entries += sample->nr_entries;
 	sink->full += sample->nr_entries && sample->nr_entries == (depth ?: sink->deepest);
 	sink->user_periods += perfdata_misc__is_kernel(sample->misc) ? 0 : sample->period;
-	sink->short_chains += sample->chain && sample->chain_size <= SHORT_CHAIN;
+	sink->short_chains += is_tick && sample->chain && sample->chain_size <= SHORT_CHAIN;
 	writer__sample(&sink->writer, sample);
 	return true;
 }

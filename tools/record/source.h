@@ -3,6 +3,7 @@
 #ifndef BRTYPE_TOOLS_RECORD_SOURCE_H
 #define BRTYPE_TOOLS_RECORD_SOURCE_H
 
+#include "lib/lookahead.h"
 #include "tools/live/workload.h"
 #include "tools/record/sink.h"
 #include "tools/record/target.h"
@@ -25,7 +26,7 @@ struct record_request {
  * @attr: the event, as the file describes it
  * @is_computed: the stacks come from the look-ahead, and not from hardware
  * @summary: the same in words, for the user
- * @depth: the entries of a full stack, or 0 if the hardware decides
+ * @stack: what a full stack has. Its depth is 0 if the hardware decides.
  * @max_depth: if not 0, deeper stacks are cut to this
  * @needs_typing: the event gives all branches, without types
  */
@@ -34,7 +35,7 @@ struct recording_plan {
 	struct perf_event_attr attr;
 	bool is_computed;
 	const char *summary;
-	unsigned int depth;
+	struct brt_request stack;
 	unsigned int max_depth;
 	bool needs_typing;
 };

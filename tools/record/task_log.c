@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
+#include "tools/base/clock.h"
 #include "tools/binary/jit.h"
 #include "tools/record/task_log.h"
 #include "tools/session/binary.h"
@@ -32,6 +33,11 @@ void task_log__event(struct sink *sink, const struct traced_thread *thread, enum
 	if (event != TASK_EXIT)
 		writer__comm(writer, id, thread->comm, event == TASK_EXEC && id.tid == id.pid);
 }
+
+struct known_mapping {
+	struct code_mapping code;
+	u64 checked_at;
+};
 
 /* Mappings that overlap are equal. */
 static int compare_mappings(const void *left, const void *right)
@@ -68,12 +74,15 @@ static void describe_if_dump(const struct vma *vma, const char *name, void *arg)
 void task_log__describe(struct sink *sink, struct traced_process *process, struct writer_id id,
 			struct code_mapping *code)
 {
-	struct code_mapping **found, *known, original;
+	struct known_mapping **found, *known;
+	struct code_mapping original;
+	u64 now = clock__now();
 
 	code_mapping__identify(code, id.tid, process->maps);
 	while ((found = tfind(code, &process->data, compare_mappings))) {
 		known = *found;
-		if (code_mapping__is_same(known, code)) {
+		if (code_mapping__is_same(&known->code, code)) {
+			known->checked_at = now;
 			free(code->path);
 			return;
 		}
@@ -81,7 +90,7 @@ void task_log__describe(struct sink *sink, struct traced_process *process, struc
 		delete_mapping(known);
 	}
 	known = xcalloc(1, sizeof(*known));
-	*known = *code;
+	*known = (struct known_mapping){ *code, now };
 	if (!tsearch(known, &process->data, compare_mappings))
 		out_of_memory();
 
@@ -98,15 +107,25 @@ void task_log__describe(struct sink *sink, struct traced_process *process, struc
 	}
 }
 
-bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
-		      struct computed_sample *sample, const struct recording_plan *plan)
+/* Samples are written in batches, and one look at a file serves all that came before it. */
+static bool is_known_since(struct traced_process *process, const struct code_mapping *code,
+			   u64 time)
+{
+	struct known_mapping **found = tfind(code, &process->data, compare_mappings);
+
+	return found && (*found)->checked_at > time && code_mapping__is_same(&(*found)->code, code);
+}
+
+static bool write_stack(struct sink *sink, const struct traced_thread *thread,
+			struct computed_sample *sample, const struct recording_plan *plan)
 {
 	struct writer_id id = task_log__id(thread, sample->time);
 	const struct perfdata_sample record = {
-		.misc = PERF_RECORD_MISC_USER,
+		.misc = PERF_RECORD_MISC_USER |
+			(sample->ends_at_call ? PERFDATA_MISC_ENDS_AT_CALL : 0),
 		.ip = sample->ip,
 		.time = id.time,
-		.period = plan->attr.sample_period,
+		.period = sample->is_continuation ? 0 : plan->attr.sample_period,
 		.pid = id.pid,
 		.tid = id.tid,
 		.chain_size = sample->chain.nr,
@@ -115,11 +134,26 @@ bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
 		.entries = (const u8 *)sample->entries,
 	};
 
-	array__for_each(code, &sample->code)
-		task_log__describe(sink, thread->process, id, code);
+	array__for_each(code, &sample->code) {
+		if (is_known_since(thread->process, code, sample->time))
+			free(code->path);
+		else
+			task_log__describe(sink, thread->process, id, code);
+	}
 	sample->code.nr = 0;
 	sink->has_unwound |= !!sample->chain.nr;
-	return sink__sample(sink, &record, plan->depth);
+	return sink__sample(sink, &record,
+			    sample->is_full ? sample->nr_entries : plan->stack.depth);
+}
+
+bool task_log__sample(struct sink *sink, const struct traced_thread *thread,
+		      struct computed_sample *sample, const struct recording_plan *plan)
+{
+	bool is_written = write_stack(sink, thread, sample, plan);
+
+	while (is_written && (sample = sample->next))
+		write_stack(sink, thread, sample, plan);
+	return is_written;
 }
 
 void task_log__forget(struct traced_process *process)

@@ -25,10 +25,22 @@ struct unwinder {
 	struct unwind_host host;
 	struct kept_file *files;
 	struct snapshot *snapshot;
+	const struct brt_lookahead *lookahead;
 	ARRAY_OF(struct seen_mapping) seen;
 	u64 block_address;
 	u64 block[BRT_BLOCK_SIZE / sizeof(u64)];
 };
+
+static void apply_stores(struct unwinder *unwinder)
+{
+	unsigned int position = 0;
+	struct brt_store store;
+
+	while (brt_lookahead_next_store(unwinder->lookahead, &position, &store))
+		if (store.addr - unwinder->block_address < BRT_BLOCK_SIZE)
+			memcpy((u8 *)unwinder->block + store.addr % BRT_BLOCK_SIZE, store.bytes,
+			       BRT_LINE_SIZE);
+}
 
 /* Reading an absent page would fault it in, which the program itself may have to serve. */
 static bool read_word(struct unwind_host *host, u64 address, u64 *word)
@@ -46,6 +58,8 @@ static bool read_word(struct unwind_host *host, u64 address, u64 *word)
 		    maps__read(maps, start, unwinder->block, BRT_BLOCK_SIZE))
 			return false;
 		unwinder->block_address = start;
+		if (unwinder->lookahead)
+			apply_stores(unwinder);
 	}
 	*word = unwinder->block[(address - start) / sizeof(*word)];
 	return true;
@@ -143,13 +157,15 @@ static struct unwind_start start_at(const struct brt_regs *regs)
 }
 
 unsigned int unwinder__run(struct unwinder *unwinder, struct snapshot *snapshot,
+			   const struct brt_regs *regs, const struct brt_lookahead *lookahead,
 			   u64 callers[UNWIND_MAX_CALLERS])
 {
-	struct unwind_start start = start_at(snapshot->regs->user);
+	struct unwind_start start = start_at(regs);
 
 	if (HASH_COUNT(unwinder->files) > MAX_KEPT_FILES)
 		HASH_DESTROY(unwinder->files, kept_file__delete);
 	unwinder->snapshot = snapshot;
+	unwinder->lookahead = lookahead;
 	unwinder->seen.nr = 0;
 	unwinder->block_address = 0;
 	return unwind(&unwinder->host, &start, callers);

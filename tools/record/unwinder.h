@@ -11,8 +11,12 @@ struct unwinder;
 
 struct unwinder *unwinder__new(void);
 
-/* As unwind(), from the registers that @snapshot began with. That gains the callers' mappings. */
+/*
+ * As unwind(), from @regs. Memory is as @lookahead has left it, unless that is NULL.
+ * @snapshot gains the callers' mappings.
+ */
 unsigned int unwinder__run(struct unwinder *unwinder, struct snapshot *snapshot,
+			   const struct brt_regs *regs, const struct brt_lookahead *lookahead,
 			   u64 callers[UNWIND_MAX_CALLERS]);
 
 #endif /* BRTYPE_TOOLS_RECORD_UNWINDER_H */

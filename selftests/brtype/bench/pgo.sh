@@ -14,7 +14,6 @@ MAX_ROUNDS=${MAX_ROUNDS:-201}
 MAX_ERROR=1.5
 read -ra RECORD <<<"brtype record ${RECORD_OPTIONS:-}"
 
-CPU=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)
 BOLT_OPTIONS=(-reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold)
 VERSIONS=(clang clang-{exact,probes,lines} bolt-{exact,brtype} gcc gcc-{exact,brtype})
 
@@ -102,7 +101,7 @@ run_round() {
 	mkdir copies
 	cp "${VERSIONS[@]}" copies
 	for version in $(shuf -e "${VERSIONS[@]}"); do
-		taskset -c "$CPU" timed "$version.time" "copies/$version" "${run[@]}" >/dev/null &
+		taskset -c "$LAST_CPU" timed "$version.time" "copies/$version" "${run[@]}" >/dev/null &
 	done
 	wait
 	rm -r copies

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What the preload source costs beside the ptrace source, and how well it follows CPU time.
+# How well the preload source follows CPU time, and what it adds to the start and size of a process.
 # Documentation/reference/performance.md has the method.
 # shellcheck disable=SC2016 # the quoted scripts are for other shells
 # shellcheck source=selftests/brtype/harness/bench.sh
@@ -10,44 +10,6 @@
 . "$TOP/selftests/brtype/harness/real.sh"
 
 ROUNDS=${ROUNDS:-7}
-
-# under NAME OPTION...: run the program, and add a line each to NAME.time and NAME.count.
-under() {
-	brtype record -N "${@:2}" -- timed "$1.time" "${real_command[@]}" 2>&1 >/dev/null |
-		awk '/ samples, / { print $4, $6 + 0 }' >>"$1.count"
-}
-
-# column FORMAT EXPRESSION: of each round's runs
-column() {
-	paste plain.time {default,fast,ptrace}.{time,count} | awk '{
-		rate = 1e6 * $5 / $4; full = $6; cost = ($7 - $1) / $9; ptrace_cost = ($11 - $1) / $13
-		print '"$2"'
-	}' | summarise "$1"
-}
-
-row() {
-	printf '%-8s %-24s %-21s %-27s %-21s %s\n' "$@"
-}
-
-measure_cost() {
-	local name round
-
-	echo "Cost: medians of $ROUNDS rounds, with quartiles"
-	row '' 'us an entry' 'us an entry' 'entries a CPU-second' 'slowdown at the' 'full stacks, %'
-	row program 'with preload' 'with ptrace' 'at the defaults' 'defaults, %, scaled' ''
-	for name in ${PROGRAMS:-sqlite python cc1plus}; do
-		real_program "$name"
-		rm -f ./*.time ./*.count
-		for ((round = 0; round < ROUNDS; round++)); do
-			timed plain.time "${real_command[@]}" >/dev/null
-			under fast --source preload -F 250
-			under ptrace --source ptrace -F 400 --depth 512
-			under default --source preload
-		done
-		row "$name" "$(column %.3f cost)" "$(column %.2f ptrace_cost)" "$(column %.0f rate)" \
-			"$(column %.2f 'cost * rate / 1e4')" "$(column %.1f full)"
-	done
-}
 
 # shares FILE: for each function of "NAME NANOSECONDS" lines, what its samples stand for, in percent.
 shares() {
@@ -107,8 +69,6 @@ measure_memory() {
 	echo "Memory of two busy threads, in added KB: $(($(peak_kb brtype record -N) - $(peak_kb env)))"
 }
 
-measure_cost
-echo
 echo "What the samples stand for, in percent of the CPU time that was spent there"
 phases 3000 3 -F 125
 phases 300 40 -F 125

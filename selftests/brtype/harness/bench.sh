@@ -27,3 +27,22 @@ summarise() {
 quietly() {
 	"$@" >quietly.log 2>&1 || { cat quietly.log >&2 && false; }
 }
+
+# build_baseline: set "baseline" to the brtype to compare with. BASELINE is a commit or a build's folder.
+# shellcheck disable=SC2034
+build_baseline() {
+	baseline=${BASELINE:=0cfef30}/brtype
+	[ ! -x "$baseline" ] || return 0
+	mkdir "$scratch/baseline"
+	git -C "$TOP" archive "$BASELINE" | tar -x -C "$scratch/baseline"
+	quietly env -u MAKEFLAGS make -C "$scratch/baseline" -j "$(nproc)" O=build tools
+	baseline=$scratch/baseline/build/brtype
+}
+
+# shellcheck disable=SC2034
+LAST_CPU=$(awk -F '[\t,-]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)
+
+# entries_of FILE: from the closing line of brtype record
+entries_of() {
+	sed -n 's/.* samples, \([0-9]*\) entries,.*/\1/p' "$1"
+}

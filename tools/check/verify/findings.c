@@ -139,8 +139,8 @@ void findings__add(struct findings *findings, const struct replay *replay, bool 
 	enum brt_stop stop = replay->stack->stop;
 
 	findings->stacks++;
-	findings->entries += replay->nr_matched;
-	findings->instructions += replay->nr_steps;
+	findings->entries += replay->nr_entries;
+	findings->instructions += replay->nr_insns;
 	findings->stops[stop]++;
 	findings->chains[replay->chain]++;
 	/* With a chain, the stack's ip is its newest target, and not what ended it. */

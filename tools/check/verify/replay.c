@@ -183,19 +183,74 @@ static enum replay_result check_chain(struct replay *replay)
 		      frame, tracer->sampler.chain.ips[frame + 1]);
 }
 
-enum replay_result replay__run(struct replay *replay, struct stepper *stepper)
+/* It ends early, with the stack's end not compared, if the vDSO's data has changed. */
+static enum replay_result run_part(struct replay *replay, bool *goes_on)
 {
 	enum replay_result result;
 
-	replay->stepper = stepper;
-	replay->stack = &stepper->tracer->sampler.stack;
 	replay->nr_matched = 0;
 	replay->nr_steps = 0;
-	replay->chain = CHAIN_NOT_COMPARED;
-	callers__begin(&replay->callers, stepper);
-	rseq_watch__begin(&replay->rseq, stepper->thread->tid);
+	callers__begin(&replay->callers, replay->stepper);
 	result = check_rseq(replay);
-	while (!result && replay->nr_steps < replay->stack->insns)
+	while (!result && replay->nr_steps < replay->stack->insns) {
 		result = step(replay);
+		*goes_on = !result && clock_watch__is_stale(&replay->clocks);
+		if (*goes_on)
+			return REPLAY_MATCH;
+	}
+	*goes_on = replay->clocks.counter_ip;
 	return result ?: check_end(replay) ?: check_chain(replay);
+}
+
+/* With a chain, the part has ended at its newest target, and straight code leads to the reading. */
+static enum replay_result read_counter(struct replay *replay)
+{
+	enum replay_result result;
+	bool is_reading;
+
+	do {
+		is_reading = replay->stepper->ip == replay->clocks.counter_ip;
+		result = step(replay);
+	} while (!result && !is_reading && !clock_watch__is_stale(&replay->clocks));
+	return result;
+}
+
+static enum replay_result compute_rest(struct replay *replay, const struct brt_filter *filter,
+				       unsigned int depth)
+{
+	const struct stepper *stepper = replay->stepper;
+	struct trace_regs *regs = stepper->thread->hold->stopper.regs;
+
+	clock_watch__begin(&replay->clocks);
+	if (stepper->tracer->cpu->load(regs))
+		return REPLAY_INTERRUPTED;
+	stepper->tracer->cpu->load_rest(regs);
+	if (tracer__look_ahead(stepper->tracer, stepper->thread,
+			       (struct brt_request){ *filter, depth }))
+		return REPLAY_INTERRUPTED;
+	return REPLAY_MATCH;
+}
+
+enum replay_result replay__run(struct replay *replay, struct stepper *stepper,
+			       const struct brt_filter *filter, unsigned int depth)
+{
+	enum replay_result result;
+	bool goes_on;
+
+	replay->stepper = stepper;
+	replay->stack = &stepper->tracer->sampler.stack;
+	replay->nr_entries = replay->nr_insns = 0;
+	replay->chain = CHAIN_NOT_COMPARED;
+	rseq_watch__begin(&replay->rseq, stepper->thread->tid);
+	do {
+		goes_on = false;
+		result = run_part(replay, &goes_on);
+		if (!result && goes_on && !replay->clocks.is_stale)
+			result = read_counter(replay);
+		replay->nr_entries += replay->nr_matched;
+		replay->nr_insns += replay->nr_steps;
+		if (!result && goes_on)
+			result = compute_rest(replay, filter, depth - replay->nr_entries);
+	} while (!result && goes_on);
+	return result;
 }

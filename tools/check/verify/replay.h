@@ -4,6 +4,7 @@
 #define BRTYPE_TOOLS_CHECK_VERIFY_REPLAY_H
 
 #include "tools/check/verify/callers.h"
+#include "tools/check/verify/clock_watch.h"
 #include "tools/check/verify/rseq.h"
 #include "tools/check/verify/stepper.h"
 
@@ -16,13 +17,17 @@ enum replay_result {
 
 /**
  * struct replay - one comparison
- * @nr_matched: entries that the CPU confirmed, oldest first
- * @nr_steps: instructions that the CPU ran
+ * @nr_entries: those that the CPU confirmed, in all parts of the stack
+ * @nr_insns: those that it ran
+ * @nr_matched: the entries of the last part that it confirmed, oldest first
+ * @nr_steps: the instructions of that part that it ran
  * @trail: their addresses; step N is at N modulo the size
  * @difference: the first mismatch, in words
  * @chain: the verdict on the call chain, or CHAIN_NOT_COMPARED
  */
 struct replay {
+	unsigned int nr_entries;
+	unsigned int nr_insns;
 	unsigned int nr_matched;
 	unsigned int nr_steps;
 	u64 trail[1024];
@@ -31,15 +36,18 @@ struct replay {
 
 	struct stepper *stepper;
 	const struct brt_stack *stack;
+	struct clock_watch clocks;
 	struct rseq_watch rseq;
 	struct callers callers;
 };
 
 /*
  * Step through as many instructions as the tracer's last look-ahead completed.
- * Its stack has the type of every branch.
+ * Its stack has the type of every branch. Where the thread reads a clock, the rest of the
+ * stack is computed again from what it has read, with the same @filter and in all @depth.
  */
-enum replay_result replay__run(struct replay *replay, struct stepper *stepper);
+enum replay_result replay__run(struct replay *replay, struct stepper *stepper,
+			       const struct brt_filter *filter, unsigned int depth);
 
 /* Fill @code with the instruction at @ip as the look-ahead sees it, and return how much there is. */
 unsigned int replay__fetch(struct tracer *tracer, u64 ip, u8 code[BRT_INSN_MAX_LEN]);

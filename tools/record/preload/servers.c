@@ -10,8 +10,10 @@
 #include <unistd.h>
 #include <linux/futex.h>
 
+#include "tools/base/clock.h"
+#include "tools/record/carry.h"
+#include "tools/record/maps_cache.h"
 #include "tools/record/preload/admission.h"
-#include "tools/record/preload/maps_cache.h"
 #include "tools/record/preload/servers.h"
 
 #define STACK_SIZE (512 * 1024UL)
@@ -22,8 +24,23 @@
 /* The look-ahead may read this far into vector registers that a damaged request has cut short. */
 #define VECTORS_SLACK 4096
 
+/* Most of so many wait for a thread that sleeps in its call. */
+#define MAX_CARRIERS 256
+
+/* A question that a server has taken, and its sample. @status is that of the thread. */
+struct job {
+	unsigned int slot;
+	u32 taken;
+	struct proc_status status;
+	struct served_sample sample;
+	struct carry carry;
+};
+
+/* @status_fd is that of the thread that has last asked. */
 struct server {
 	unsigned int number;
+	pid_t last_tid;
+	int status_fd;
 	struct sampler sampler;
 	struct maps_cache maps;
 	u8 tick[BRT_LINE_SIZE + CHANNEL_MAX_TICK_SIZE + VECTORS_SLACK] __aligned(BRT_LINE_SIZE);
@@ -35,9 +52,9 @@ static struct {
 	unsigned int seccomp_filters;
 	const struct trace_cpu *cpu;
 	const struct recording_plan *plan;
-	struct brt_filter filter;
 	atomic_bool is_started[CHANNEL_SERVERS];
 	atomic_bool has_admitted;
+	atomic_uint nr_carriers;
 
 	pthread_mutex_t lock;
 	struct served_samples samples;
@@ -64,16 +81,27 @@ char *servers__open_channel(u64 period)
 	return xasprintf("%d %d %u %u", getpid(), fd, own.seccomp_filters, own.pid_levels);
 }
 
-/* Both a filter and a tracer can come by ways that the library does not see. */
-static enum channel_phase check_thread(pid_t tid, const struct channel_request *request)
+static int read_status(struct server *server, pid_t tid, struct proc_status *status)
 {
-	struct proc_status status;
+	if (tid == server->last_tid && !proc__reread_status(server->status_fd, status))
+		return 0;
+	if (server->status_fd >= 0)
+		close(server->status_fd);
+	server->last_tid = tid;
+	server->status_fd = proc__open(tid, "status");
+	return proc__reread_status(server->status_fd, status);
+}
 
-	if (proc__status(tid, &status) || status.pid != (pid_t)request->pid)
+/* Both a filter and a tracer can come by ways that the library does not see. */
+static enum channel_phase check_thread(struct server *server, struct job *job)
+{
+	struct proc_status *status = &job->status;
+
+	if (read_status(server, job->sample.tid, status) || status->pid != job->sample.pid)
 		return ANSWER_STOP;
-	if (status.seccomp_filters != state.seccomp_filters)
+	if (status->seccomp_filters != state.seccomp_filters)
 		return ANSWER_FILTERED;
-	return status.tracer && tgkill(getpid(), status.tracer, 0) ? ANSWER_STOP : ANSWER_GO_ON;
+	return status->tracer && tgkill(getpid(), status->tracer, 0) ? ANSWER_STOP : ANSWER_GO_ON;
 }
 
 /* The copy keeps the alignment of the vector registers. */
@@ -97,99 +125,168 @@ static int read_tick(struct server *server, struct maps *maps,
 }
 
 /* A process that gives memory a protection key leaves the library's care. */
-static int take_sample(struct server *server, pid_t tid, struct maps *maps,
-		       const struct channel_request *request, struct served_sample *sample)
+static enum channel_phase take_sample(struct server *server, struct maps *maps,
+				      const struct channel_request *request, struct job *job)
 {
-	struct trace_regs regs = { tid, .key_access[0] = BRT_READ | BRT_WRITE | BRT_EXEC };
-	static const struct keys no_keys;
-	int err = read_tick(server, maps, request, &regs);
+	struct served_sample *sample = &job->sample;
+	struct trace_regs regs = { sample->tid, .key_access[0] = BRT_READ | BRT_WRITE | BRT_EXEC };
+	int err = read_tick(server, maps, request, &regs) ?:
+			  sampler__run(&server->sampler, &regs, maps, &no_keys, state.plan->stack);
 
-	err = err   ?:
-		      sampler__run(&server->sampler, &regs, maps, &no_keys, &state.filter,
-				   state.plan->depth);
-	if (!err)
-		sample->computed = sampler__keep(&server->sampler);
-	return err;
+	sampler__explain_refusal(err, job->status.comm);
+	if (err)
+		return ANSWER_STOP;
+	memcpy(sample->comm, job->status.comm, sizeof(sample->comm));
+	sample->computed = sampler__keep(&server->sampler);
+	return carry__init(&job->carry, &server->sampler, &job->status, sample->program) ?
+		       ANSWER_CARRY :
+		       ANSWER_GO_ON;
 }
 
-static enum channel_phase answer(struct server *server, pid_t tid, struct maps *maps,
-				 const struct channel_request *request,
-				 struct served_sample *sample)
+static enum channel_phase answer(struct server *server, struct maps *maps,
+				 const struct channel_request *request, struct job *job)
 {
-	enum channel_phase result = check_thread(tid, request);
+	enum channel_phase result = check_thread(server, job);
+	pid_t tid = job->sample.tid;
 	struct vma vma;
 	int err;
 
 	if (result != ANSWER_GO_ON)
 		return result;
 	err = maps__begin(maps, tid);
-	if (!err &&
-	    (maps__find(maps, request->channel, BRT_READ, &vma) || vma.inode != state.inode))
+	if (err) {
+		sampler__explain_refusal(err, job->status.comm);
 		return ANSWER_STOP;
-	if (!err && request->question == ASK_ADMISSION) {
+	}
+	if (maps__find(maps, request->channel, BRT_READ, &vma) || vma.inode != state.inode)
+		return ANSWER_STOP;
+	switch (request->question) {
+	case ASK_ADMISSION:
 		result = admission__judge_files(tid, maps);
 		state.has_admitted |= result == ANSWER_GO_ON;
 		return result;
-	}
-	if (!err && request->question == ASK_TO_HOLD_FILES) {
+	case ASK_TO_HOLD_FILES:
 		maps_cache__hold(&server->maps, tid);
 		return ANSWER_GO_ON;
-	}
-	if (!err && request->question == ASK_GENERATOR)
+	case ASK_GENERATOR:
 		return maps__find(maps, request->address, BRT_EXEC, &vma) ?
 			       ANSWER_STOP :
 			       admission__judge_generator(maps__name(maps, &vma));
-
-	proc__read(tid, "comm", sample->comm, sizeof(sample->comm));
-	sample->comm[strcspn(sample->comm, "\n")] = '\0';
-	err = err ?: take_sample(server, tid, maps, request, sample);
-	sampler__explain_refusal(err, sample->comm);
-	return err ? ANSWER_STOP : ANSWER_GO_ON;
+	default:
+		return take_sample(server, maps, request, job);
+	}
 }
 
-static void hand_over(const struct served_sample *sample)
+static void lose_sample(struct served_sample *sample)
 {
-	struct served_sample *copy = xcalloc(1, sizeof(*copy));
+	state.channel->lost += !!sample->computed;
+	computed_sample__delete(sample->computed);
+	sample->computed = NULL;
+}
 
-	*copy = *sample;
+static void hand_over(struct served_sample *sample)
+{
+	const struct computed_sample *stack;
+	struct served_sample *copy;
+
+	if (!sample->computed)
+		return;
 	pthread_mutex_lock(&state.lock);
 	if (state.waiting_size < MAX_WAITING_SIZE) {
+		copy = xcalloc(1, sizeof(*copy));
+		*copy = *sample;
 		STAILQ_INSERT_TAIL(&state.samples, copy, link);
-		state.waiting_size +=
-			sizeof(*sample->computed) +
-			sample->computed->nr_entries * sizeof(struct perf_branch_entry);
-		copy = NULL;
+		for (stack = sample->computed; stack; stack = stack->next)
+			state.waiting_size +=
+				sizeof(*stack) + stack->nr_entries * sizeof(*stack->entries);
+	} else {
+		lose_sample(sample);
 	}
 	pthread_mutex_unlock(&state.lock);
-	if (copy) {
-		state.channel->lost++;
-		computed_sample__delete(copy->computed);
-		free(copy);
+}
+
+/* If the thread has lost patience, what was read of it is of no use. */
+static bool reply(struct job *job, enum channel_phase answer)
+{
+	atomic_uint *slot = &state.channel->states[job->slot];
+
+	if (!atomic_compare_exchange_strong(slot, &job->taken,
+					    channel__state(job->sample.tid, 0, answer))) {
+		lose_sample(&job->sample);
+		return false;
 	}
+	syscall(SYS_futex, slot, FUTEX_WAKE, 1);
+	return true;
+}
+
+static int start_thread(void *(*run)(void *arg), void *arg)
+{
+	pthread_attr_t attr;
+	pthread_t thread;
+	int err;
+
+	pthread_attr_init(&attr);
+	pthread_attr_setdetachstate(&attr, PTHREAD_CREATE_DETACHED);
+	pthread_attr_setstacksize(&attr, STACK_SIZE);
+	err = pthread_create(&thread, &attr, run, arg);
+	pthread_attr_destroy(&attr);
+	return -err;
+}
+
+/* The program's thread may sleep in its call, and only the end of its tracer frees it there. */
+static void *carry_on(void *arg)
+{
+	struct job *job = arg;
+	struct stopper stopper = {};
+	bool is_ready = !stopper__init(&stopper);
+	bool is_seized = is_ready && !stopper__seize(&stopper, job->sample.tid, &job->status);
+
+	if (reply(job, is_seized ? ANSWER_CARRY : ANSWER_GO_ON) && is_seized &&
+	    call_pass__begin(&stopper, CLOCK_SIGNAL))
+		job->sample.computed->next = carry__run(&job->carry, &stopper);
+	if (is_seized)
+		stopper__let_go(&stopper);
+	if (is_ready)
+		stopper__exit(&stopper);
+	hand_over(&job->sample);
+	free(job);
+	state.nr_carriers--;
+	return NULL;
+}
+
+static bool start_carrier(const struct job *job)
+{
+	struct job *copy = xcalloc(1, sizeof(*copy));
+
+	*copy = *job;
+	if (state.nr_carriers++ < MAX_CARRIERS && !start_thread(carry_on, copy))
+		return true;
+	state.nr_carriers--;
+	free(copy);
+	return false;
 }
 
 static int start_server(unsigned int number);
 
 static void serve_slot(struct server *server, unsigned int slot, u32 asked)
 {
-	const struct channel_request request = state.channel->requests[slot];
 	pid_t tid = (pid_t)channel_state__tid(asked);
-	struct served_sample sample = { (pid_t)request.pid, tid, request.program,
-					request.has_exec };
-	struct maps *maps = maps_cache__get(&server->maps, sample.pid, sample.program);
-	u32 answered =
-		channel__state(tid, server->number, answer(server, tid, maps, &request, &sample));
+	struct job job = { slot, channel__state(tid, server->number, SLOT_TAKEN) };
+	struct channel_request request;
+	enum channel_phase result;
 
-	maps_cache__put(&server->maps);
-	/* If the thread has lost patience, what was read of it is of no use. */
-	if (!atomic_compare_exchange_strong(&state.channel->states[slot], &asked, answered)) {
-		state.channel->lost += !!sample.computed;
-		computed_sample__delete(sample.computed);
+	if (!atomic_compare_exchange_strong(&state.channel->states[slot], &asked, job.taken))
 		return;
+	request = state.channel->requests[slot];
+	job.sample = (struct served_sample){ (pid_t)request.pid, tid, request.program,
+					     request.has_exec };
+	result = answer(server, maps_cache__get(&server->maps, job.sample.pid, request.program),
+			&request, &job);
+	maps_cache__put(&server->maps);
+	if (result != ANSWER_CARRY || !start_carrier(&job)) {
+		reply(&job, result == ANSWER_CARRY ? ANSWER_GO_ON : result);
+		hand_over(&job.sample);
 	}
-	syscall(SYS_futex, &state.channel->states[slot], FUTEX_WAKE, 1);
-	if (sample.computed)
-		hand_over(&sample);
 	if (request.question == ASK_SAMPLE)
 		start_server(request.server % CHANNEL_SERVERS);
 }
@@ -212,10 +309,10 @@ static void *serve(void *arg)
 	unsigned int slot, questions;
 
 	server->number = (unsigned long)arg;
+	server->status_fd = -1;
 	stay_on_own_cpus(server->number);
-	sampler__init(&server->sampler, state.cpu);
-	if (state.plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-		server->sampler.unwinder = unwinder__new();
+	sampler__init(&server->sampler, state.cpu,
+		      state.plan->attr.sample_type & PERF_SAMPLE_CALLCHAIN);
 	for (channel->server_runs[server->number] = true;;) {
 		questions = channel->questions[server->number];
 		for (slot = 0; slot < CHANNEL_SLOTS; slot++) {
@@ -233,17 +330,9 @@ static void *serve(void *arg)
 
 static int start_server(unsigned int number)
 {
-	pthread_attr_t attr;
-	pthread_t thread;
-	int err;
-
 	if (state.is_started[number] || atomic_exchange(&state.is_started[number], true))
 		return 0;
-	pthread_attr_init(&attr);
-	pthread_attr_setstacksize(&attr, STACK_SIZE);
-	err = pthread_create(&thread, &attr, serve, (void *)(unsigned long)number);
-	pthread_attr_destroy(&attr);
-	return -err;
+	return start_thread(serve, (void *)(unsigned long)number);
 }
 
 /*
@@ -268,7 +357,6 @@ int servers__start(const struct recording_plan *plan)
 
 	state.plan = plan;
 	state.cpu = trace_cpu__probe();
-	brt_filter_init(&state.filter, plan->attr.branch_sample_type, PERF_SAMPLE_BRANCH_USER);
 	state.channel->first_server = first;
 	err = start_server(first);
 	if (!err)
@@ -278,7 +366,11 @@ int servers__start(const struct recording_plan *plan)
 
 void servers__stop(void)
 {
+	u64 end = clock__now() + NSEC_PER_SEC;
+
 	state.channel->owner = 0;
+	while (state.nr_carriers && clock__now() < end)
+		nanosleep(&(struct timespec){ .tv_nsec = NSEC_PER_MSEC }, NULL);
 }
 
 /* A thread may be killed while it has a slot. */

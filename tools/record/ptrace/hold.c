@@ -51,6 +51,8 @@ static void wait_for_release(struct hold *hold)
 		hold->task(hold->task_arg);
 		sem_post(&hold->task_done);
 	}
+	if (hold->carries)
+		hold->carried = carry__run(&hold->carry, &hold->stopper);
 }
 
 static void *serve(void *arg)
@@ -143,6 +145,8 @@ struct hold *holds__begin(struct holds *holds, pid_t tid, int cpu, struct stop_p
 	hold->holds = holds;
 	hold->owner = owner;
 	hold->tid = tid;
+	hold->carries = false;
+	hold->carried = NULL;
 	hold->stopper.plan = plan;
 	if (idle) {
 		SLIST_REMOVE_HEAD(&holds->idle, link);

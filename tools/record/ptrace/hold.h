@@ -14,7 +14,7 @@
 #include <semaphore.h>
 #include <sys/queue.h>
 
-#include "tools/record/ptrace/stop.h"
+#include "tools/record/carry.h"
 
 /**
  * struct hold - one attempt to sample a thread
@@ -22,12 +22,18 @@
  * @result: how it went
  * @stopper: what is known of the thread
  * @is_held: the thread has stopped, and has not been let go
+ * @carries: set by the user before the release, to have @carry run then
+ * @carry: see there
+ * @carried: its result, which is the user's once the hold is over
  */
 struct hold {
 	void *owner;
 	enum stop_result result;
 	struct stopper stopper;
 	atomic_bool is_held;
+	bool carries;
+	struct carry carry;
+	struct computed_sample *carried;
 
 	struct holds *holds;
 	pid_t tid;

@@ -16,6 +16,8 @@
 /* The walk keeps the process from changing its mappings, so larger ones are not read. */
 #define MAX_PAGE_TABLES_KB (16 * 1024)
 
+const struct keys no_keys;
+
 unsigned int keys__access(const struct keys *keys, const struct trace_regs *regs, u64 start,
 			  u64 end)
 {

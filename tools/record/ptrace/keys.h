@@ -28,6 +28,8 @@ struct keys {
 	s64 spent;
 };
 
+extern const struct keys no_keys;
+
 /* The enum brt_access bits that the thread has to all of a range. */
 unsigned int keys__access(const struct keys *keys, const struct trace_regs *regs, u64 start,
 			  u64 end);

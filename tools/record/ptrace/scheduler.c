@@ -26,6 +26,10 @@
 #define MOST_AHEAD  2
 #define MOST_POOLED 32
 
+/* Rounds come this seldom once nothing has needed one for the second time. */
+#define RESTING_PAUSE (100 * NSEC_PER_MSEC)
+#define TIME_TO_REST  (50 * NSEC_PER_MSEC)
+
 #define POLLS_UNTIL_DEMOTION 8
 #define CATCH_UP_SPEED	     3
 
@@ -165,6 +169,8 @@ void scheduler__add(struct scheduler *scheduler, struct scheduler_thread *thread
 {
 	*thread = (struct scheduler_thread){ .tid = tid, .stat_fd = -1, .schedstat_fd = -1 };
 	enqueue(&scheduler->queues[is_old ? SCHEDULER_WARM : SCHEDULER_NEW], thread);
+	scheduler->last_needed = clock__now();
+	thread->nr_added_at_child = ++scheduler->nr_added;
 	if (!is_old)
 		return;
 	read_schedstat(thread, &thread->runtime, &thread->slices);
@@ -198,11 +204,19 @@ static bool read_stat(struct scheduler_thread *thread)
 	return false;
 }
 
+/* With no new task since the last such child, this one has come and gone unseen. More may follow. */
+static void note_ended_child(struct scheduler *scheduler, struct scheduler_thread *thread)
+{
+	if (scheduler->is_resting && thread->nr_added_at_child == scheduler->nr_added)
+		scheduler->may_rest = false;
+	thread->nr_added_at_child = scheduler->nr_added;
+}
+
 /* Return how active the thread has been since the last poll. */
 static enum scheduler_level poll_thread(struct scheduler *scheduler,
 					struct scheduler_thread *thread)
 {
-	u64 runtime, slices, used, elapsed, now;
+	u64 runtime, slices, used, elapsed, now, child_time = thread->stat.child_user_time;
 
 	read_schedstat(thread, &runtime, &slices);
 	if (slices && slices == thread->slices && runtime == thread->runtime &&
@@ -216,6 +230,9 @@ static enum scheduler_level poll_thread(struct scheduler *scheduler,
 		return SCHEDULER_IDLE;
 	if (!slices)
 		runtime = thread->stat.runtime;
+
+	if (thread->stat.child_user_time != child_time)
+		note_ended_child(scheduler, thread);
 
 	now = clock__now();
 	/* After an exec, the first thread's id can be that of a younger thread. */
@@ -287,7 +304,7 @@ static bool has_ended(const struct proc_stat *stat)
 void scheduler__round(struct scheduler *scheduler, const struct scheduler_ops *ops)
 {
 	unsigned int polls[SCHEDULER_NR_LEVELS], level;
-	bool behind = false, any_active = false;
+	bool behind = false, any_active = false, is_needed = false;
 
 	for (level = 0; level < SCHEDULER_NR_LEVELS; level++)
 		polls[level] = polls_for(scheduler, &scheduler->queues[level]);
@@ -299,6 +316,7 @@ void scheduler__round(struct scheduler *scheduler, const struct scheduler_ops *o
 				thread->is_sampled ? level : poll_thread(scheduler, thread);
 
 			any_active |= activity > SCHEDULER_IDLE;
+			is_needed |= activity > SCHEDULER_IDLE && !thread->is_left_out;
 			requeue(scheduler, thread, activity);
 			if (thread->is_sampled)
 				continue;
@@ -316,6 +334,14 @@ void scheduler__round(struct scheduler *scheduler, const struct scheduler_ops *o
 	}
 	behind |=
 		!scheduler->can_wait && scheduler->owed > 2 * (s64)scheduler->period && any_active;
+	if (is_needed)
+		scheduler->last_needed = clock__now();
+	scheduler->is_resting = scheduler->may_rest && scheduler->period < RESTING_PAUSE &&
+				clock__now() - scheduler->last_needed > TIME_TO_REST;
+	if (scheduler->is_resting) {
+		plan_round(scheduler, RESTING_PAUSE);
+		return;
+	}
 	/* A thread that works in bursts can be missed several times in a row. */
 	plan_round(scheduler, behind ? scheduler->period / CATCH_UP_SPEED : scheduler->period);
 	scheduler->is_extra_round = behind && lrand48() % CATCH_UP_SPEED;

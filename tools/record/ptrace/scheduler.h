@@ -35,6 +35,7 @@ enum scheduler_level {
  * @is_in_phase: its samples need not begin with its first run
  * @owed: CPU time for which no sample was taken; negative if one was taken ahead
  * @is_sampled: a sample has been asked for, so it is not polled; the user clears this
+ * @is_left_out: the user samples it in some other way at present
  * @polled_at: the last poll that gave a new @stat
  */
 struct scheduler_thread {
@@ -45,10 +46,12 @@ struct scheduler_thread {
 	bool is_in_phase;
 	s64 owed;
 	bool is_sampled;
+	bool is_left_out;
 	u64 polled_at;
 
 	pid_t tid;
 	unsigned int age;
+	u64 nr_added_at_child;
 	bool was_sampled;
 	int stat_fd;
 	int schedstat_fd;
@@ -66,12 +69,17 @@ struct scheduler_queue {
 
 /*
  * @owed is the sum for all threads, within limits. @is_extra_round says that the next is only for
- * catching up, so that it must not add to a young thread's chances.
+ * catching up, so that it must not add to a young thread's chances. The user sets @may_rest if
+ * rounds are to be rare while only threads that are left out run.
  */
 struct scheduler {
 	u64 period;
 	bool can_wait;
 	s64 owed;
+	bool may_rest;
+	bool is_resting;
+	u64 last_needed;
+	u64 nr_added;
 	u64 next_round;
 	bool is_extra_round;
 	struct scheduler_queue queues[SCHEDULER_NR_LEVELS];

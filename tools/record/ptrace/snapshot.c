@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "tools/live/proc.h"
+#include "tools/live/file_views.h"
 #include "tools/record/ptrace/snapshot.h"
 
 static bool is_clock_data(struct snapshot *snapshot, const struct vma *vma)
@@ -48,6 +47,8 @@ bool snapshot__is_valid(const struct snapshot *snapshot)
 {
 	unsigned int i;
 
+	if (snapshot->may_have_views && file_views__have_failed())
+		return false;
 	for (i = 0; i < snapshot->nr_vmas; i++)
 		if (snapshot->granted[i] & ~key_access(snapshot, &snapshot->vmas[i]))
 			return false;
@@ -75,7 +76,7 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 	struct snapshot_block *new = &snapshot->blocks[snapshot->nr_blocks];
 	const struct vma *vma = grant(snapshot, addr, access);
 	const struct snapshot_block *old;
-	u8 *data;
+	const u8 *data;
 	int err;
 
 	if (!vma)
@@ -88,8 +89,8 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 	    !maps__are_present(snapshot->maps, addr, BRT_BLOCK_SIZE))
 		return NULL;
 
-	data = snapshot->data[snapshot->nr_blocks];
-	err = maps__read(snapshot->maps, addr, data, BRT_BLOCK_SIZE);
+	err = maps__read_block(snapshot->maps, vma, addr, snapshot->copies[snapshot->nr_copies],
+			       &data);
 	if (err == -EPERM)
 		snapshot->refusal = err;
 	if (err)
@@ -97,6 +98,7 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 
 	*new = (struct snapshot_block){ addr, vma, data };
 	snapshot->nr_blocks++;
+	snapshot->nr_copies += data == snapshot->copies[snapshot->nr_copies];
 	snapshot->saw_shared |= vma->shared;
 	for (old = snapshot->blocks; snapshot->saw_shared && old < new; old++)
 		if (may_be_same_memory(old, new))
@@ -131,22 +133,8 @@ int snapshot__begin(struct snapshot *snapshot, const struct trace_regs *regs, st
 	snapshot->regs = regs;
 	snapshot->nr_vmas = 0;
 	snapshot->nr_blocks = 0;
+	snapshot->nr_copies = 0;
+	snapshot->may_have_views = !file_views__have_failed();
 	snapshot->refusal = maps__begin(maps, regs->tid);
 	return snapshot->refusal;
-}
-
-/* The thread is running, so a page that was present might be gone by the time of a read. */
-void snapshot__warm_up(struct snapshot *snapshot, pid_t tid, struct maps *maps)
-{
-	struct vma vma;
-	unsigned int i;
-
-	if (snapshot->tid != tid || !snapshot->nr_blocks || maps__begin(maps, tid))
-		return;
-	for (i = 0; i < snapshot->nr_vmas; i++)
-		maps__find(maps, snapshot->vmas[i].start, snapshot->vmas[i].access, &vma);
-	for (i = 0; i < snapshot->nr_blocks; i++)
-		maps__are_present(maps, snapshot->blocks[i].addr, BRT_BLOCK_SIZE);
-	memset(snapshot->data, 0, (size_t)snapshot->nr_blocks * BRT_BLOCK_SIZE);
-	proc__read_memory(getpid(), (unsigned long)&vma, snapshot->data, sizeof(vma));
 }

@@ -34,20 +34,19 @@ struct snapshot {
 	const struct trace_regs *regs;
 	unsigned int nr_vmas;
 	unsigned int nr_blocks;
+	unsigned int nr_copies;
+	bool may_have_views;
 	struct vma vmas[SNAPSHOT_MAX_VMAS];
 	u8 granted[SNAPSHOT_MAX_VMAS];
 	struct snapshot_block blocks[SNAPSHOT_MAX_BLOCKS];
-	u8 data[SNAPSHOT_MAX_BLOCKS][BRT_BLOCK_SIZE];
+	u8 copies[SNAPSHOT_MAX_BLOCKS][BRT_BLOCK_SIZE];
 };
 
 /* Forget the last thread, and turn to the one that has @regs. */
 int snapshot__begin(struct snapshot *snapshot, const struct trace_regs *regs, struct maps *maps,
 		    const struct keys *keys);
 
-/* If the last snapshot was of @tid, look its blocks up again, only to fill our caches. */
-void snapshot__warm_up(struct snapshot *snapshot, pid_t tid, struct maps *maps);
-
-/* Whether the keys, as they are known now, still allow each access that was granted. */
+/* Whether the keys, as they are known now, still allow each access, and all could be read. */
 bool snapshot__is_valid(const struct snapshot *snapshot);
 
 /* Return the mapping that allows @access to @addr, or NULL, as also for the vDSO's clocks. */

@@ -89,6 +89,7 @@ int stopper__init(struct stopper *stopper)
 	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 	if (timer_create(CLOCK_MONOTONIC, &event, &stopper->alarm))
 		return -errno;
+	stopper->cpu = cpu;
 	stopper->regs = xcalloc(1, cpu->regs_size);
 	return 0;
 }
@@ -308,6 +309,35 @@ static bool await_tick(struct stopper *stopper, bool may_spin, struct tracee_sto
 	}
 }
 
+int stopper__wait(struct stopper *stopper, u64 end, struct tracee_stop *stop)
+{
+	pid_t tid = stopper->regs->tid;
+	u64 alarm = FIRST_ALARM;
+	int err;
+
+	while ((err = tracee__wait(tid, WNOWAIT, stop)) == -EINTR) {
+		if (giving_up || clock__now() > end ||
+		    (!is_running(tid) && !syscall_restart__can_hide(tid)))
+			return tracee__wait(tid, WNOWAIT | WNOHANG, stop);
+		alarm = min(2 * alarm, LAST_ALARM);
+		set_alarm(stopper, alarm);
+	}
+	return err;
+}
+
+void stopper__set_alarm(const struct stopper *stopper, bool is_on)
+{
+	set_alarm(stopper, is_on ? FIRST_ALARM : 0);
+}
+
+int stopper__seize(struct stopper *stopper, pid_t tid, const struct proc_status *status)
+{
+	stopper->regs->tid = tid;
+	stopper->status = *status;
+	stopper->tick = -EBADF;
+	return ptrace(PTRACE_SEIZE, tid, NULL, PTRACE_O_TRACESYSGOOD) ? -errno : 0;
+}
+
 /* A fork that began before we seized the thread goes unreported. Return false if it has stopped. */
 static bool outwait_fork(struct stopper *stopper)
 {
@@ -444,7 +474,9 @@ enum stop_result stopper__stop(struct stopper *stopper, pid_t tid)
 /* A stepper may have moved the thread on from our tick to a signal of its own. */
 static int signal_to_deliver(const struct stopper *stopper, const struct tracee_stop *stop)
 {
-	return stop->event || is_at_tick(stopper, stop) ? 0 : stop->signal;
+	if (stop->event || stop->signal == TRACEE_CALL_STOP || is_at_tick(stopper, stop))
+		return 0;
+	return stop->signal;
 }
 
 /* Return false if it is still traced. */
@@ -467,8 +499,8 @@ static bool detach(struct stopper *stopper, const struct tracee_stop *stop)
 
 	if (stop->event == PTRACE_EVENT_EXEC)
 		privileges__warn_if_stripped(stop->tid);
-	if ((!stop->event || tracee__is_interrupted(stop)) && !cpu->load(stopper->regs) &&
-	    cpu->get_call(stopper->regs, &call)) {
+	if (stop->signal != TRACEE_CALL_STOP && (!stop->event || tracee__is_interrupted(stop)) &&
+	    !cpu->load(stopper->regs) && cpu->get_call(stopper->regs, &call)) {
 		set_alarm(stopper, LAST_ALARM);
 		syscall_restart__run(&restart);
 		set_alarm(stopper, 0);

@@ -16,6 +16,7 @@
 
 #include "tools/live/proc.h"
 #include "tools/record/ptrace/cpu.h"
+#include "tools/record/ptrace/tracee.h"
 
 enum stop_result {
 	STOP_IN_USER,
@@ -58,6 +59,7 @@ struct stopper {
 	int error;
 	bool has_prolonged_wait;
 
+	const struct trace_cpu *cpu;
 	timer_t alarm;
 	int tick;
 	u64 tick_period;
@@ -79,6 +81,16 @@ void stopper__exit(struct stopper *stopper);
 
 /* Whatever the result, stopper__let_go() must follow. */
 enum stop_result stopper__stop(struct stopper *stopper, pid_t tid);
+
+/* Trace a thread that is about to stop by itself. If this succeeds, stopper__let_go() must follow. */
+int stopper__seize(struct stopper *stopper, pid_t tid, const struct proc_status *status);
+
+/*
+ * Wait for the thread's next stop, with the alarm on. It fails at the time @end, or if the thread
+ * sleeps in a call in which we could not hide an ignored signal.
+ */
+int stopper__wait(struct stopper *stopper, u64 end, struct tracee_stop *stop);
+void stopper__set_alarm(const struct stopper *stopper, bool is_on);
 
 /*
  * Detaching from a thread that has not stopped would wake it, but the end of its

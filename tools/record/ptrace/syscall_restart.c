@@ -53,6 +53,14 @@ static bool is_ignored(pid_t tid, int signal)
 	return !proc__status(tid, &status) && (status.ignored & proc__signal_bit(signal));
 }
 
+bool syscall_restart__is_needed(const struct trace_call *call, struct trace_ids ids)
+{
+	struct trace_call next;
+
+	return call->nr == TRACE_CALL_FOREIGN || was_interrupted(call->result) ||
+	       transfer__rest(call, ids, &next);
+}
+
 static int wait_for_stop(const struct syscall_restart *restart, struct tracee_stop *stop)
 {
 	int err;

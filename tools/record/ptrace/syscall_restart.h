@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-#include "tools/record/ptrace/cpu.h"
+#include "tools/record/ptrace/transfer.h"
 
 /**
  * struct syscall_restart - a thread that the caller has seized, and that has stopped
@@ -32,6 +32,9 @@ struct syscall_restart {
 
 /* Return false if the thread sleeps in a call in which it would notice being woken. */
 bool syscall_restart__can_hide(pid_t tid);
+
+/* Whether a signal may have cut this call short */
+bool syscall_restart__is_needed(const struct trace_call *call, struct trace_ids ids);
 
 /* This lasts as long as a continued call does. The thread is then stopped, or has ended. */
 void syscall_restart__run(struct syscall_restart *restart);

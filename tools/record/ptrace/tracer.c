@@ -9,9 +9,6 @@
 #include "tools/record/ptrace/privileges.h"
 #include "tools/record/ptrace/tracer.h"
 
-/* At shorter periods the caches stay warm by themselves. */
-#define WARM_UP_PERIOD (2 * NSEC_PER_MSEC)
-
 #define LET_GO_PATIENCE NSEC_PER_SEC
 
 static void lose_sample(struct tracer *tracer, struct traced_thread *thread)
@@ -21,12 +18,12 @@ static void lose_sample(struct tracer *tracer, struct traced_thread *thread)
 }
 
 int tracer__look_ahead(struct tracer *tracer, struct traced_thread *thread,
-		       const struct brt_filter *filter, unsigned int depth)
+		       struct brt_request request)
 {
 	struct traced_process *process = thread->process;
 
 	return sampler__run(&tracer->sampler, thread->hold->stopper.regs, process->maps,
-			    &process->keys, filter, depth);
+			    &process->keys, request);
 }
 
 bool tracer__release(struct tracer *tracer, struct traced_thread *thread, void (*task)(void *arg),
@@ -87,6 +84,9 @@ static void end_hold(struct tracer *tracer, struct traced_thread *thread)
 {
 	struct hold *hold = thread->hold;
 
+	if (hold->carried)
+		tracer->ops->carried(thread, hold->carried);
+	computed_sample__delete(hold->carried);
 	if (hold->result == STOP_MISSED)
 		scheduler__refund(&tracer->tasks.scheduler, &thread->scheduler);
 	else if (hold->result == STOP_REFUSED && tracer->sampling)
@@ -119,12 +119,11 @@ static bool ask_for_sample(struct scheduler *scheduler, struct scheduler_thread 
 	/* Until its exec, a command runs our own code. */
 	if (tracer->tasks.reaper && thread->tid == tracer->root && !polled->stat.has_exec)
 		return false;
-	if (tracer->ops->is_left_out && tracer->ops->is_left_out(thread)) {
+	polled->is_left_out = tracer->ops->is_left_out && tracer->ops->is_left_out(thread);
+	if (polled->is_left_out) {
 		scheduler__write_off(scheduler, polled);
 		return false;
 	}
-	if (!tracer->holds.nr_busy && scheduler->period >= WARM_UP_PERIOD)
-		sampler__warm_up(&tracer->sampler, thread->tid, thread->process->maps);
 	thread->hold = holds__begin(&tracer->holds, thread->tid, polled->stat.cpu,
 				    plan_stop(scheduler, thread), thread);
 	return thread->hold;
@@ -265,7 +264,7 @@ int tracer__init(struct tracer *tracer, const struct tracer_ops *ops, pid_t reap
 		pr_err("there is no look-ahead for this CPU");
 		return -EOPNOTSUPP;
 	}
-	sampler__init(&tracer->sampler, tracer->cpu);
+	sampler__init(&tracer->sampler, tracer->cpu, ops->unwinds);
 	has_ticks = stop__init(tracer->cpu);
 	err = holds__init(&tracer->holds) ?: tasks__init(&tracer->tasks, period, has_ticks);
 	if (err)

@@ -15,17 +15,21 @@ struct tracer;
 /**
  * struct tracer_ops - what a tracer tells its user
  * @sample: The thread is held in user space. Call tracer__release() as soon as can be.
+ * @carried: Optional. These stacks go on from the thread's last; see struct hold.
  * @lost: Optional. A sample was due, and could not be taken. The reason has been given once.
  * @event: as in struct tasks
  * @forget: likewise
  * @is_left_out: Optional. The thread is due, but has another source. That makes tracing optional.
+ * @unwinds: as for sampler__init()
  */
 struct tracer_ops {
 	void (*sample)(struct tracer *tracer, struct traced_thread *thread);
+	void (*carried)(struct traced_thread *thread, struct computed_sample *stacks);
 	void (*lost)(struct traced_thread *thread);
 	void (*event)(struct traced_thread *thread, enum task_event event);
 	void (*forget)(struct traced_process *process);
 	bool (*is_left_out)(struct traced_thread *thread);
+	bool unwinds;
 };
 
 /**
@@ -70,7 +74,7 @@ void tracer__let_go(struct tracer *tracer);
 
 /* Compute the thread's stack. It fails if the process's memory is closed to us. */
 int tracer__look_ahead(struct tracer *tracer, struct traced_thread *thread,
-		       const struct brt_filter *filter, unsigned int depth);
+		       struct brt_request request);
 
 /*
  * Let the thread go on, with @task as for hold__release(). Return whether the last

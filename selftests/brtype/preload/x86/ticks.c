@@ -40,14 +40,14 @@ static int output;
 static void find_clocks(const struct vma *vma, const char *name, void *arg)
 {
 	if (vma__is_clock_data(name)) {
-		clocks_start = vma->start;
-		clocks_size = vma->end - vma->start;
+		clocks_start = clocks_start ?: vma->start;
+		clocks_size = vma->end - clocks_start;
 	}
 }
 
 /*
  * The look-ahead touches only what the program is about to, and that is there.
- * The vDSO's clocks end a stack, as with the real readers.
+ * The vDSO's clocks end a stack.
  */
 static const u8 *map(struct brt_reader *reader, u64 addr, enum brt_access access)
 {

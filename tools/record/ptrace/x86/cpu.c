@@ -209,6 +209,7 @@ const struct trace_cpu *trace_cpu__probe(void)
 		.regs_size = sizeof(struct x86_trace_regs),
 		.description = &description,
 		.gpr_names = names,
+		.call_number = 0,
 		.load = load,
 		.load_rest = load_rest,
 		.get_call = get_call,

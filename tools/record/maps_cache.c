@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "tools/base/hash.h"
-#include "tools/record/preload/maps_cache.h"
+#include "tools/record/maps_cache.h"
 
 /* @nr_users and the table are under the table's lock. */
 struct held_process {
@@ -35,7 +35,8 @@ struct maps *maps_cache__get(struct maps_cache *cache, pid_t pid, u64 program)
 	if (!known->maps || known->pid != pid || known->program != program) {
 		if (known->maps)
 			maps__delete(known->maps);
-		*known = (struct known_process){ pid, program, maps__new() };
+		*known =
+			(struct known_process){ pid, program, maps__new_among(&cache->last_begun) };
 	}
 	return known->maps;
 }
@@ -70,7 +71,7 @@ void maps_cache__hold(struct maps_cache *cache, pid_t tid)
 
 	if (cache->held)
 		return;
-	maps = maps__new();
+	maps = maps__new_among(&cache->last_begun);
 	if (maps__hold(maps, tid)) {
 		maps__delete(maps);
 		return;

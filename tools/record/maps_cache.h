@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What each server knows of the mappings of the processes that have lately asked it.
+ * What one sampler knows of the mappings of the processes that it has lately sampled.
  *
  * A worker that drops its privileges is closed to a recorder without CAP_SYS_PTRACE, as in a
- * container. Its files are opened beforehand, and all servers share those.
+ * container. Its files are opened beforehand, and all caches share those.
  */
-#ifndef BRTYPE_TOOLS_RECORD_PRELOAD_MAPS_CACHE_H
-#define BRTYPE_TOOLS_RECORD_PRELOAD_MAPS_CACHE_H
+#ifndef BRTYPE_TOOLS_RECORD_MAPS_CACHE_H
+#define BRTYPE_TOOLS_RECORD_MAPS_CACHE_H
 
 #include "tools/live/maps.h"
 
-/* @program is as in a request. */
+/* @program is any number that changes with each exec. */
 struct known_process {
 	pid_t pid;
 	u64 program;
@@ -22,6 +22,7 @@ struct maps_cache {
 	struct known_process known[8];
 	struct known_process current;
 	struct held_process *held;
+	struct maps *last_begun;
 };
 
 /* The maps are the caller's until it puts them. */
@@ -31,4 +32,4 @@ void maps_cache__put(struct maps_cache *cache);
 /* Between those two: keep the files of the process open for as long as it lives. */
 void maps_cache__hold(struct maps_cache *cache, pid_t tid);
 
-#endif /* BRTYPE_TOOLS_RECORD_PRELOAD_MAPS_CACHE_H */
+#endif /* BRTYPE_TOOLS_RECORD_MAPS_CACHE_H */
