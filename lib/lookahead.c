@@ -76,6 +76,8 @@ void brt_thread_run(struct brt_thread *thread, const struct brt_request *request
 	thread->room = request->depth;
 	thread->time = request->time ?: ~0U;
 	thread->mem.is_timed = request->time;
+	thread->mem.misses.hot = request->hot;
+	thread->mem.misses.follows_call = request->follows_call;
 	thread->entries = stack->entries;
 	stack->stop = request->depth ? thread->run(thread) : BRT_STOP_FULL;
 	stack->nr = request->depth - thread->room;

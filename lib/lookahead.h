@@ -24,7 +24,7 @@
 /* With such a chain, so many entries fill a perf record. */
 #define BRT_MAX_RECORDED_DEPTH 2680U
 
-/* A compiler takes about 1,100 branches in this time, and only tight loops reach that depth. */
+/* A compiler takes about 1,200 branches in this time, and tight loops fill a record. */
 #define BRT_USUAL_TIME 110000U
 
 /* This machine's CPU, as its lookahead.h describes it. Any number of workspaces can share it. */
@@ -54,12 +54,16 @@ struct brt_limits {
  *	and the reader's calls what they take in the module.
  * @time: How much of the thread's time it is to cover, as lib/time.h models that, or 0 for no
  *	limit. The first taken branch after that ends the stack, which is then full.
+ * @hot: for that model, zeroed before the first look-ahead; or NULL
+ * @follows_call: the thread has just returned from a system call, so its data is added to @hot
  */
 struct brt_request {
 	struct brt_filter filter;
 	unsigned int depth;
 	unsigned int work;
 	unsigned int time;
+	struct brt_hot_data *hot;
+	bool follows_call;
 };
 
 /**
@@ -110,7 +114,7 @@ struct brt_store {
 
 struct brt_lookahead;
 
-/* The depth that goes with a @time of BRT_USUAL_TIME or less */
+/* The depth that goes with a @time */
 static inline unsigned int brt_usual_depth(u64 time)
 {
 	return time * BRT_MAX_RECORDED_DEPTH / BRT_USUAL_TIME;

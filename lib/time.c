@@ -21,6 +21,8 @@ static const struct {
 	[LINKED] = { 250, 700 },
 };
 
+#define HOT_SPEEDUP 5
+
 /* How far into its object a pointer leads, and how large an array's element is */
 #define MAX_OBJECT 256
 
@@ -78,10 +80,38 @@ static enum pattern pattern_of(const struct brt_misses *misses, u64 addr, u64 us
 	return !used && follows_index(misses, addr) ? LINKED : SCATTERED;
 }
 
+static unsigned int discount(const struct brt_misses *misses, unsigned int time, volatile u16 *tags,
+			     unsigned int bits, u64 number)
+{
+	u64 hash = number * 0x9e3779b97f4a7c15;
+	volatile u16 *tag = &tags[hash >> (64 - bits)];
+	u16 own = hash >> 32 | 1;
+
+	if (*tag == own)
+		return time / HOT_SPEEDUP;
+	if (misses->follows_call)
+		*tag = own;
+	return time;
+}
+
+static unsigned int wait_for(const struct brt_misses *misses, enum pattern pattern, u64 addr,
+			     u64 used)
+{
+	unsigned int line = times[pattern].line, block = used ? 0 : times[pattern].block;
+	struct brt_hot_data *hot = misses->hot;
+
+	if (hot)
+		line = discount(misses, line, hot->lines, BRT_HOT_LINE_BITS, addr / BRT_LINE_SIZE);
+	if (hot && block)
+		block = discount(misses, block, hot->blocks, BRT_HOT_BLOCK_BITS,
+				 addr / BRT_BLOCK_SIZE);
+	return line + block;
+}
+
 unsigned int brt_miss_time(struct brt_misses *misses, u64 addr, const u8 *line, u64 used)
 {
 	enum pattern pattern = pattern_of(misses, addr, used);
-	unsigned int time = times[pattern].line + (used ? 0 : times[pattern].block);
+	unsigned int time = wait_for(misses, pattern, addr, used);
 	u64 *last = misses->addr, step = max(addr, last[0]) - min(addr, last[0]);
 
 	misses->chained = pattern == LINKED && !used ? misses->chained + 1 : 0;
@@ -89,6 +119,8 @@ unsigned int brt_miss_time(struct brt_misses *misses, u64 addr, const u8 *line, 
 		time += min(step / BRT_BLOCK_SIZE, MAX_STEP_TIME);
 	*misses = (struct brt_misses){ { addr, last[0], last[1], last[2] },
 				       { line, misses->line[0] },
-				       misses->chained };
+				       misses->chained,
+				       misses->hot,
+				       misses->follows_call };
 	return time;
 }

@@ -48,7 +48,8 @@ bool carry__init(struct carry *carry, const struct sampler *sampler,
 	const struct snapshot *snapshot = sampler->snapshot;
 
 	*carry = (struct carry){ sampler->rest, program, sampler->unwinder };
-	return carry->rest.request.time && call_pass__is_safe_call(carry->rest.call) &&
+	return carry->rest.request.time &&
+	       call_pass__is_safe_call(snapshot->tid, carry->rest.call, carry->rest.argument) &&
 	       !snapshot->keys->ranges.nr && !snapshot->regs->uses_keys &&
 	       call_pass__is_safe_for(snapshot->tid, status);
 }
@@ -75,7 +76,8 @@ struct computed_sample *carry__run(const struct carry *carry, struct stopper *st
 	u64 end = clock__now() + LONGEST_CARRY;
 	struct sample_rest rest = carry->rest;
 
-	while (rest.request.time && call_pass__is_safe_call(rest.call) &&
+	while (rest.request.time &&
+	       call_pass__is_safe_call(stopper->regs->tid, rest.call, rest.argument) &&
 	       call_pass__run(stopper, rest.call, end)) {
 		for (*next = go_on(carry, stopper, &rest); *next; next = &(*next)->next)
 			(*next)->is_continuation = true;

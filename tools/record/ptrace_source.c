@@ -4,8 +4,15 @@
 #include "tools/record/ptrace_source.h"
 #include "tools/record/task_log.h"
 
-/* Each stop holds up a server's clients, so the stacks are few. */
+/* Each stop holds up a server's clients, so the samples are few. */
 #define USUAL_FREQUENCY 25
+
+/* A server has little user time. Fewer and longer samples delay fewer of its requests. */
+#define SERVER_FREQUENCY   16
+#define SERVER_LENGTHENING 3
+
+/* The kernel counts too coarsely to split less than this. */
+#define TELLING_TIME (100 * NSEC_PER_MSEC)
 
 /* Above this rate the stacks get shorter, unless the user gives a depth, by this factor at most. */
 #define FAST_PERIOD    (NSEC_PER_SEC / 250)
@@ -53,7 +60,20 @@ static void note_event(struct traced_thread *thread, enum task_event event)
 		task_log__event(state.sink, thread, event, clock__now());
 }
 
-static void limit_stacks(const struct record_request *request, struct recording_plan *plan)
+/* It has spent a third of its time in the kernel, or has hardly run and waits. */
+static bool looks_like_server(const struct target *target)
+{
+	struct cpu_times times;
+	struct proc_stat stat;
+
+	if (!target->ids.nr || target__times(target, &times) ||
+	    proc__stat(target->ids.at[0], &stat))
+		return false;
+	return times.all < TELLING_TIME ? stat.state == 'S' : times.user < times.all * 2 / 3;
+}
+
+static void limit_stacks(const struct record_request *request, bool is_server,
+			 struct recording_plan *plan)
 {
 	u64 period = max(plan->attr.sample_period, FAST_PERIOD / MAX_SHORTENING);
 	u64 share = request->depth ? FAST_PERIOD : min(period, FAST_PERIOD);
@@ -61,11 +81,8 @@ static void limit_stacks(const struct record_request *request, struct recording_
 
 	brt_filter_init(&stack->filter, plan->attr.branch_sample_type, PERF_SAMPLE_BRANCH_USER);
 	stack->time = BRT_USUAL_TIME * share / FAST_PERIOD;
+	stack->time *= is_server ? SERVER_LENGTHENING : 1;
 	stack->depth = request->depth ?: brt_usual_depth(stack->time);
-	if (getenv("XT"))
-		stack->time = atoi(getenv("XT"));
-	if (getenv("XD"))
-		stack->depth = atoi(getenv("XD"));
 	/* A clock has no use for these fields, so they tell readers of the file. */
 	plan->attr.config1 = stack->time;
 	plan->attr.config2 = stack->depth;
@@ -74,7 +91,12 @@ static void limit_stacks(const struct record_request *request, struct recording_
 char *ptrace_source__plan(const struct record_request *request, unsigned int frequency,
 			  struct recording_plan *plan)
 {
-	u64 period = request->period ?: NSEC_PER_SEC / (request->frequency ?: frequency);
+	bool is_server = !request->frequency && !request->period && !request->depth &&
+			 !request->is_self && looks_like_server(&request->target);
+	u64 period = request->period ?:
+				       NSEC_PER_SEC / (request->frequency ?:
+							       is_server  ? SERVER_FREQUENCY :
+									    frequency);
 
 	if (!plan->attr.exclude_kernel || request->target.system_wide)
 		return xstrdup("k, -a, -C and -G need branch hardware or the brtype module");
@@ -85,7 +107,7 @@ char *ptrace_source__plan(const struct record_request *request, unsigned int fre
 	plan->attr.sample_period = max(period, MIN_PERIOD);
 	plan->is_computed = true;
 	plan->summary = "computed by look-ahead";
-	limit_stacks(request, plan);
+	limit_stacks(request, is_server, plan);
 	return NULL;
 }
 

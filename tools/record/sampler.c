@@ -59,6 +59,9 @@ void sampler__init(struct sampler *sampler, const struct trace_cpu *cpu, bool un
 /* The part of @request that one record holds */
 static struct brt_request first_part(struct brt_request request)
 {
+	static struct brt_hot_data hot;
+
+	request.hot = &hot;
 	request.depth = min(request.depth, BRT_MAX_RECORDED_DEPTH);
 	request.work = brt_ample_work(request.depth);
 	return request;
@@ -181,14 +184,18 @@ static void end_sample(struct sampler *sampler, struct computed_sample *last)
 {
 	const struct brt_stack *stack = &sampler->stack;
 	bool is_at_call = stack->stop == BRT_STOP_SYSCALL;
+	struct brt_regs regs;
 
 	last->ends_at_call = is_at_call && stack->time_left > CALL_TIME;
 	last->is_full = is_at_call ? !last->ends_at_call : stack->stop == BRT_STOP_FULL;
 	if (!last->ends_at_call)
 		return;
 	sampler->rest.request = sampler->request;
+	sampler->rest.request.follows_call = true;
 	sampler->rest.request.time = stack->time_left - CALL_TIME;
-	sampler->rest.call = (int)end_regs(sampler).gpr[sampler->cpu->call_number];
+	regs = end_regs(sampler);
+	sampler->rest.call = (int)regs.gpr[sampler->cpu->call_number];
+	sampler->rest.argument = (int)regs.gpr[sampler->cpu->call_argument];
 }
 
 struct computed_sample *sampler__keep(struct sampler *sampler)

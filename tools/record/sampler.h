@@ -10,6 +10,7 @@
 struct sample_rest {
 	struct brt_request request;
 	long call;
+	int argument;
 };
 
 /**

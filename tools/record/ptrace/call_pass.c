@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "tools/base/clock.h"
 #include "tools/record/ptrace/call_pass.h"
@@ -39,8 +42,20 @@ static bool is_among(long nr, const long *calls, size_t size)
 	return size;
 }
 
-bool call_pass__is_safe_call(long nr)
+/* Test frameworks and runtimes look there for a debugger. */
+static bool is_in_proc(pid_t tid, int fd)
 {
+	char link[64], start[sizeof("/proc/") - 1];
+
+	snprintf(link, sizeof(link), "/proc/%d/fd/%d", tid, fd);
+	return readlink(link, start, sizeof(start)) == sizeof(start) &&
+	       !memcmp(start, "/proc/", sizeof(start));
+}
+
+bool call_pass__is_safe_call(pid_t tid, long nr, int argument)
+{
+	if (nr == SYS_read || nr == SYS_pread64 || nr == SYS_readv)
+		return !is_in_proc(tid, argument);
 	return nr >= 0 && !is_among(nr, unsafe_calls, ARRAY_SIZE(unsafe_calls));
 }
 

@@ -8,8 +8,8 @@
 /* Whether a thread with this @status may stay traced, as far as that can harm the other threads */
 bool call_pass__is_safe_for(pid_t tid, const struct proc_status *status);
 
-/* Whether a thread may make the call @nr while it is traced */
-bool call_pass__is_safe_call(long nr);
+/* Whether a thread may make the call @nr, with this first @argument, while it is traced */
+bool call_pass__is_safe_call(pid_t tid, long nr, int argument);
 
 /* Wait until a thread that has been seized stops for @signal, which it is then not given. */
 bool call_pass__begin(struct stopper *stopper, int signal);

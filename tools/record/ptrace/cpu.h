@@ -55,6 +55,7 @@ struct trace_regs {
  * @description: for the look-ahead
  * @gpr_names: in the order of struct brt_regs, and then NULL
  * @call_number: the index there of the register that holds the number of a system call
+ * @call_argument: that of its first argument
  * @has_keys: the CPU and the kernel have protection keys
  * @load: Read the general registers of @regs->tid.
  * @load_rest: Read all else that the look-ahead needs.
@@ -77,6 +78,7 @@ struct trace_cpu {
 	const struct brt_cpu *description;
 	const char *const *gpr_names;
 	unsigned int call_number;
+	unsigned int call_argument;
 	bool has_keys;
 	int (*load)(struct trace_regs *regs);
 	void (*load_rest)(struct trace_regs *regs);

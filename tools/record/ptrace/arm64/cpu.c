@@ -215,6 +215,7 @@ const struct trace_cpu *trace_cpu__probe(void)
 		.description = &description,
 		.gpr_names = names,
 		.call_number = 8,
+		.call_argument = 0,
 		.load = load,
 		.load_rest = load_rest,
 		.get_call = get_call,

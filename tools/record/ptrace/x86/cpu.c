@@ -210,6 +210,7 @@ const struct trace_cpu *trace_cpu__probe(void)
 		.description = &description,
 		.gpr_names = names,
 		.call_number = 0,
+		.call_argument = 7,
 		.load = load,
 		.load_rest = load_rest,
 		.get_call = get_call,
