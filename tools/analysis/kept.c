@@ -39,16 +39,22 @@ static void drop_half(struct kept_stacks *kept)
 	kept->stacks.nr = nr;
 }
 
-void kept_stacks__end(struct kept_stacks *kept, u32 nr)
+void kept_stacks__end(struct kept_stacks *kept, u32 nr, u32 tid, bool continues)
 {
-	u32 lot;
+	struct tally_item *thread = tally__get_key(&kept->threads, (struct tally_key){ tid });
+	struct kept_stack stack = { kept->entries.nr, nr };
 
+	if (!continues)
+		thread->note = 0;
 	if (!nr)
 		return;
-	lot = draw_lot(++kept->nr_offered);
-	if (lot & kept->drop_mask)
+	thread->note = thread->note ?: ++kept->nr_offered;
+	stack.lot = draw_lot(thread->note);
+	if (stack.lot & kept->drop_mask)
 		return;
-	array__push(&kept->stacks, (struct kept_stack){ kept->entries.nr, nr, lot });
+	if (kept->stacks.nr && kept->stacks.at[kept->stacks.nr - 1].lot == stack.lot)
+		stack.earlier = kept->stacks.at[kept->stacks.nr - 1].earlier + 1;
+	array__push(&kept->stacks, stack);
 	kept->entries.nr += nr;
 	if (kept->entries.nr > KEPT_MAX_ENTRIES)
 		drop_half(kept);
@@ -56,6 +62,7 @@ void kept_stacks__end(struct kept_stacks *kept, u32 nr)
 
 void kept_stacks__exit(struct kept_stacks *kept)
 {
+	tally__exit(&kept->threads);
 	free(kept->entries.at);
 	free(kept->stacks.at);
 }

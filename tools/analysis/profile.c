@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "tools/analysis/profile.h"
+#include "tools/analysis/time_bias.h"
 #include "tools/base/message.h"
 #include "tools/session/range.h"
 
@@ -23,6 +24,8 @@
 #define MAX_CACHED_EDGES 50000
 #define LOOKUP_BATCH	 64
 
+#define MAX_BIASES 4
+
 int profile__init(struct profile *profile, struct search_paths paths, unsigned int parts)
 {
 	*profile = (struct profile){ .parts = parts };
@@ -40,6 +43,9 @@ void profile__exit(struct profile *profile)
 	kept_stacks__exit(&profile->kept);
 	free(profile->timings.at);
 	chains__exit(&profile->chains);
+	array__for_each(text, &profile->biases)
+		free(*text);
+	free(profile->biases.at);
 	binaries__exit(&profile->binaries);
 }
 
@@ -268,7 +274,8 @@ static void add_stack(struct profile *profile, struct session *session, u64 peri
 	while (left--)
 		path__count(&path, profile, session, left, path__follow(&path, session, left));
 	if (profile->parts & PROFILE_STACKS)
-		kept_stacks__end(&profile->kept, path.kept - kept);
+		kept_stacks__end(&profile->kept, path.kept - kept, session->sample.tid,
+				 perfdata_sample__is_continuation(&session->sample));
 }
 
 /*
@@ -344,13 +351,14 @@ static void add_sample(struct profile *profile, struct session *session)
 	bool is_short = (profile->parts & (PROFILE_CHAINS | PROFILE_CONTEXTS)) &&
 			chains__load(&profile->chains, session);
 
+	profile->nr_records++;
+	weight__add(&recorded->samples, (struct weight){ 1, sample->period });
 	/* Its entries weigh as much as those of a tick. */
 	if (perfdata_sample__is_continuation(sample)) {
 		add_stack(profile, session, event->latest.period / max(event->latest.hits, 1ULL));
 		return;
 	}
 	profile->nr_samples++;
-	weight__add(&recorded->samples, (struct weight){ 1, sample->period });
 	weight__add(&event->samples, (struct weight){ 1, sample->period });
 	weight__add(&event->latest, (struct weight){ 1, sample->period });
 	event->nr_chains += !!sample->chain;
@@ -366,7 +374,9 @@ static void add_sample(struct profile *profile, struct session *session)
 int profile__add(struct profile *profile, const char *path)
 {
 	u64 nr_before = profile->nr_samples;
+	struct time_bias bias = {};
 	struct session session;
+	char *biased;
 	int ret = session__open(&session, path, &profile->binaries);
 
 	if (ret)
@@ -374,8 +384,13 @@ int profile__add(struct profile *profile, const char *path)
 	session.builds = profile->builds;
 	array__for_each(event, &profile->events)
 		event->latest = (struct weight){};
-	while ((ret = session__next_sample(&session)) > 0)
+	while ((ret = session__next_sample(&session)) > 0) {
 		add_sample(profile, &session);
+		time_bias__add(&bias, &session.sample);
+	}
+	biased = profile->biases.nr < MAX_BIASES ? time_bias__explain(&bias, path) : NULL;
+	if (biased)
+		array__push(&profile->biases, biased);
 
 	profile->has_stacks |= session.recording.events.has_stacks;
 	if (ret)

@@ -125,6 +125,7 @@ struct recorded_event {
  * @parts: of enum profile_part
  * @builds: if the user sets it, the binaries of one build count as one
  * @nr_samples: of all events, without those that only continue a stack
+ * @nr_records: with them, as perf counts
  * @nr_stacks: samples of events that have branch stacks
  * @entries: all slots of those stacks, the empty ones too
  * @has_stacks: some event has branch stacks
@@ -139,12 +140,14 @@ struct recorded_event {
  * @kept: stacks, as indexes into @edges
  * @timings: by index into @edges; those past the end have none
  * @chains: the callers
+ * @biases: what time_bias__explain() says of the first few recordings that have one
  */
 struct profile {
 	struct binaries binaries;
 	unsigned int parts;
 	struct builds *builds;
 	u64 nr_samples;
+	u64 nr_records;
 	u64 nr_stacks;
 	struct weight entries;
 	bool has_stacks;
@@ -159,6 +162,7 @@ struct profile {
 	struct kept_stacks kept;
 	ARRAY_OF(struct timing) timings;
 	struct chains chains;
+	ARRAY_OF(char *) biases;
 };
 
 /* Both return 0, or a negative errno after a message. */
@@ -170,7 +174,7 @@ void profile__exit(struct profile *profile);
 /* The event with the most samples, or NULL if there are none */
 const struct profile_event *profile__main_event(const struct profile *profile);
 
-/* The mean number of entries in a stack that has any, for a profile with stacks */
+/* The mean number of entries of a tick that has any, for a profile with stacks */
 static inline double profile__depth(const struct profile *profile)
 {
 	return (double)profile->entries.hits / (double)max(profile->kept.nr_offered, 1ULL);

@@ -3,13 +3,18 @@
 #include "tools/analysis/time_bias.h"
 #include "tools/base/alloc.h"
 
+/* Samples of an event that counts branches have no such bias. */
+static bool counts_time(const struct perfdata_event *event)
+{
+	return event->is_named_computed || (event->side != STACK_BEHIND && !event->nr_votes_left) ||
+	       strstr(event->name, "cycles") || strstr(event->name, "clock");
+}
+
 void time_bias__add(struct time_bias *bias, const struct perfdata_sample *sample)
 {
 	const struct perfdata_event *event = sample->event;
 
-	/* The first samples of an event that has no name of ours may not have decided its side. */
-	if (!perfdata_event__has_stacks(event) || event->side == STACK_BEHIND ||
-	    event->nr_votes_left)
+	if (!perfdata_event__has_stacks(event) || !counts_time(event))
 		return;
 	if (!event->is_named_computed || !event->stack_time) {
 		bias->untimed++;
@@ -27,7 +32,7 @@ char *time_bias__explain(const struct time_bias *bias, const char *path)
 {
 	if (bias->untimed)
 		return xasprintf(
-			"%s has a time bias: its stacks reach a fixed number of entries from a tick, so slow code is over-counted, and the code after a system call is hardly seen. For fair counts of user code, use brtype record --source preload or ptrace",
+			"%s has a time bias: its stacks reach a fixed number of entries from a tick, so slow code is over-counted, and the code beside a system call can be missed. For fair counts of user code, use brtype record --source preload or ptrace",
 			path);
 	if (bias->cut > bias->timed / 2)
 		return xasprintf(

@@ -87,8 +87,13 @@ const char *json__compact(json_object *root)
 	return format(root, JSON_C_TO_STRING_PLAIN);
 }
 
+void json__write(json_object *root, FILE *file)
+{
+	fprintf(file, "%s\n", format(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
+	json_object_put(root);
+}
+
 void json__print(json_object *root)
 {
-	puts(format(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
-	json_object_put(root);
+	json__write(root, stdout);
 }

@@ -4,6 +4,7 @@
 #define BRTYPE_TOOLS_BASE_JSON_H
 
 #include <json.h>
+#include <stdio.h>
 
 #include "lib/base.h"
 
@@ -28,7 +29,8 @@ void json__add_address(json_object *parent, const char *key, u64 address);
 /* The text lasts as long as @root. */
 const char *json__compact(json_object *root);
 
-/* Write it to standard output, and free it. */
+/* Write it, to @file or to standard output, and free it. */
+void json__write(json_object *root, FILE *file);
 void json__print(json_object *root);
 
 #endif /* BRTYPE_TOOLS_BASE_JSON_H */

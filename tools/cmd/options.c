@@ -65,6 +65,9 @@ static int take_option(const struct command_line *line, char **argv, int option,
 	case OPTION_OBJDUMP:
 		common->objdump = optarg;
 		return 0;
+	case OPTION_PER:
+		common->unit = optarg;
+		return 0;
 	case OPTION_SYMFS:
 		common->paths.symfs = optarg;
 		return 0;
@@ -148,6 +151,7 @@ struct report_options common_options__for_views(const struct common_options *com
 {
 	return (struct report_options){ .binaries = common->binaries,
 					.symbols = common->symbols,
+					.unit = common->unit,
 					.percent_type = common->percent_type,
 					.top = common->top ?: default_top };
 }

@@ -18,6 +18,7 @@ enum {
 	OPTION_JSON,
 	OPTION_HTML,
 	OPTION_OBJDUMP,
+	OPTION_PER,
 	OPTION_OWN, /* the first that a command may use */
 };
 
@@ -50,6 +51,7 @@ enum {
 #define JSON_HELP    "      --json               one JSON object in place of the text\n"
 #define OBJDUMP_HELP \
 	"      --objdump PATH       the GNU objdump that gives the instructions' text\n"
+#define PER_HELP  "      --per FUNCTION       the unit of work: give costs for each call of it\n"
 #define HTML_HELP "      --html FILE          write a web page that needs no other file\n"
 
 #define VIEW_HELP                                                                               \
@@ -71,6 +73,7 @@ struct common_options {
 	const char *html;
 	const char *objdump;
 	const char *event;
+	const char *unit;
 };
 
 /**

@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "lib/lookahead.h"
 #include "tools/base/clock.h"
@@ -25,7 +27,9 @@ enum {
 	OPTION_DURATION,
 	OPTION_MAX_FILES,
 	OPTION_MAX_SIZE,
+	OPTION_MIN_ENTRIES,
 	OPTION_SELF,
+	OPTION_SUMMARY,
 	OPTION_SWITCH,
 	OPTION_SOURCE
 };
@@ -52,8 +56,8 @@ static const char usage[] =
 	"  -F, --freq HZ               samples for each second of CPU time\n"
 	"  -c, --count N               a sample every N nanoseconds of CPU time, or N\n"
 	"                              cycles for stacks that the hardware observes\n"
-	"      --depth N               entries in a stack, up to 2680, or 256 with\n"
-	"                              the module\n"
+	"      --depth N               most entries in a sample, up to 2680, or\n"
+	"                              256 with the module\n"
 	"      --source NAME           auto (default), hardware, module, preload or\n"
 	"                              ptrace\n"
 	"  -D, --delay MS              leave out the first milliseconds\n"
@@ -65,6 +69,8 @@ static const char usage[] =
 	"      --switch-output[=WHEN]  write FILE.TIMESTAMP, and begin a new file at a\n"
 	"                              size, after a time such as 10m, or at SIGUSR2\n"
 	"      --switch-max-files N    keep only the newest N of those files\n"
+	"      --summary FILE          write the closing line's facts as JSON\n"
+	"      --min-entries N         fail if the recording has fewer entries\n"
 	"  -N, --no-buildid-cache      keep no copies of the binaries\n"
 	"  -q, --quiet                 print only warnings and errors\n"
 	"\n"
@@ -90,6 +96,8 @@ static const struct option options[] = {
 	{ "max-size", required_argument, NULL, OPTION_MAX_SIZE },
 	{ "switch-output", optional_argument, NULL, OPTION_SWITCH },
 	{ "switch-max-files", required_argument, NULL, OPTION_MAX_FILES },
+	{ "summary", required_argument, NULL, OPTION_SUMMARY },
+	{ "min-entries", required_argument, NULL, OPTION_MIN_ENTRIES },
 	{ "no-buildid-cache", no_argument, NULL, 'N' },
 	{ "quiet", no_argument, NULL, 'q' },
 	{ "help", no_argument, NULL, 'h' },
@@ -146,6 +154,11 @@ static int parse_output_option(struct recorder *recorder, int option, char **arg
 		return parse_switch(&files->rule, argv);
 	case OPTION_MAX_FILES:
 		return parse_number("--switch-max-files", optarg, 1, INT_MAX, &files->max_files);
+	case OPTION_SUMMARY:
+		recorder->summary_path = optarg;
+		return 0;
+	case OPTION_MIN_ENTRIES:
+		return parse_number("--min-entries", optarg, 0, LLONG_MAX, &recorder->min_entries);
 	case 'N':
 		keeper__turn_off();
 		return 0;
@@ -199,6 +212,15 @@ static int parse_option(struct recorder *recorder, int option, char **argv)
 	}
 }
 
+static bool is_same_output(const char *a, const char *b)
+{
+	struct stat st_a, st_b;
+
+	if (stat(a, &st_a) || stat(b, &st_b))
+		return !strcmp(a, b) || (output__is_stdout(a) && output__is_stdout(b));
+	return st_a.st_dev == st_b.st_dev && st_a.st_ino == st_b.st_ino && !S_ISCHR(st_a.st_mode);
+}
+
 static int check_request(struct recorder *recorder, char **command)
 {
 	struct record_request *request = &recorder->request;
@@ -213,6 +235,8 @@ static int check_request(struct recorder *recorder, char **command)
 		return refuse("--switch-max-files needs --switch-output");
 	if (files__are_series(&recorder->files) && output__is_stdout(recorder->files.path))
 		return refuse("--switch-output makes files, and does not go with -o -");
+	if (recorder->summary_path && is_same_output(recorder->summary_path, recorder->files.path))
+		return refuse("--summary needs another file than the recording");
 	if (!*command && target__is_command(&request->target))
 		return refuse("give either a command to run or -p PID");
 	if (*command)

@@ -5,6 +5,7 @@
 #include "tools/views/caveats.h"
 #include "tools/views/html/page.h"
 #include "tools/views/terminal/terminal.h"
+#include "tools/views/unit.h"
 
 enum {
 	OPTION_TYPE = OPTION_OWN,
@@ -21,7 +22,8 @@ static const char usage[] =
 	"                           functions  where time and instructions go\n"
 	"                           loops      the hot loops and their trip counts\n"
 	"                           bias       which way conditional branches go\n"
-	"                           calls      callers and callees\n" VIEW_HELP SYMBOLS_HELP
+	"                           calls      callers and callees\n" PER_HELP VIEW_HELP
+		SYMBOLS_HELP
 	"      --type LIST          only these types, such as COND,IND_CALL\n" TOP_HELP JSON_HELP
 		HTML_HELP OBJDUMP_HELP
 	"      --tui                browse all views on the terminal\n";
@@ -94,24 +96,27 @@ static void print_view(const struct request *request, const struct profile *prof
 {
 	struct report_options options = options_of(request, DEFAULT_TOP);
 	json_object *root = request->common.json ? profile__report_json(profile, &options) : NULL;
-	struct tables tables = {};
-	struct texts caveats = {};
+	struct tables tables = {}, per = {};
+	struct texts caveats = profile->parts ? flow__caveats(flow) : profile__caveats(profile);
 
-	if (request->view != VIEW_BRANCHES) {
+	if (request->view != VIEW_BRANCHES)
 		tables = views[request->view].build(flow, &options);
-		caveats = flow__caveats(flow);
-	}
+	if (options.unit)
+		per = view_unit(flow, &options, &caveats, root);
 	if (root) {
 		caveats__add_json(&caveats, root);
 		tables__add_json(&tables, root);
 		json__print(root);
-	} else if (request->view == VIEW_BRANCHES) {
+	} else if (request->view == VIEW_BRANCHES && (request->view_given || !options.unit)) {
 		profile__print_report(profile, &options);
+		tables__print(&per);
 	} else {
 		profile__print_counts(profile);
 		caveats__print(&caveats);
+		tables__print(&per);
 		tables__print(&tables);
 	}
+	tables__exit(&per);
 	tables__exit(&tables);
 	texts__exit(&caveats);
 }
@@ -123,12 +128,18 @@ static bool write_page(const struct request *request, struct catalog *catalog)
 	struct texts caveats = flow__caveats(catalog->flow);
 	char *name = xasprintf(common->inputs.nr > 1 ? "%s and %zu more" : "%s",
 			       basename(common->inputs.at[0]), common->inputs.nr - 1);
+	struct tables per = {};
 	struct page page;
 	size_t i;
 
+	if (options.unit)
+		per = view_unit(catalog->flow, &options, &caveats, NULL);
 	page__init(&page, catalog, &options, name,
 		   request->view_given ? views[request->view].name : NULL, &caveats);
 	page__add_recording(&page, name, catalog->flow);
+	if (options.unit)
+		page__add_tab(&page, "per", per.at, per.nr);
+	tables__exit(&per);
 	for (i = 0; i < NR_VIEWS; i++) {
 		struct tables tables = views[i].build(catalog->flow, &options);
 
@@ -159,7 +170,7 @@ static int run(void *own, const struct common_options *common, char **arguments)
 	struct request *request = own;
 	bool with_code = common->html || (request->tui && !common->stdio && !common->json &&
 					  terminal__is_present());
-	bool is_default = request->view == VIEW_BRANCHES, done = true;
+	bool is_default = request->view == VIEW_BRANCHES && !common->unit, done;
 	struct profile profile;
 	struct flow flow = {};
 
@@ -169,14 +180,19 @@ static int run(void *own, const struct common_options *common, char **arguments)
 		       views[request->view].name);
 		return EXIT_USAGE;
 	}
+	if (common->unit && request->tui) {
+		pr_err("--per does not go with --tui; use the text, --json or --html");
+		return EXIT_USAGE;
+	}
 	if (common_options__load(common, &profile, with_code || !is_default))
 		return EXIT_FAILURE;
 	if (profile.parts)
 		flow__init(&flow, &profile, profile__main_event(&profile));
 
-	if (with_code)
+	done = !common->unit || flow__check_unit(&flow, common->unit, "the recording");
+	if (done && with_code)
 		done = show_code(request, &flow);
-	if (common->json || !with_code)
+	if (done && (common->json || !with_code))
 		print_view(request, &profile, &flow);
 	flow__exit(&flow);
 	profile__exit(&profile);
@@ -190,6 +206,7 @@ int cmd_report(int argc, char **argv)
 		{ "symbols", required_argument, NULL, 'S' },
 		{ "type", required_argument, NULL, OPTION_TYPE },
 		{ "view", required_argument, NULL, OPTION_VIEW },
+		{ "per", required_argument, NULL, OPTION_PER },
 		{ "html", required_argument, NULL, OPTION_HTML },
 		{ "tui", no_argument, NULL, OPTION_TUI },
 		{},

@@ -98,6 +98,9 @@ static int read_inputs(struct exporter *exporter, const struct export_request *r
 			longest = max(longest, used.period / used.hits);
 		}
 	}
+	array__for_each(bias, &exporter->profile.biases)
+		if (!is_of_time(exporter))
+			pr_warn("%s", *bias);
 	exporter->has_mixed_rates = longest / 2 > shortest;
 	return 0;
 }

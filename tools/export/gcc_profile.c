@@ -4,6 +4,9 @@
 /* GCC 12 ignores discriminators, and keeps only the last count that it reads for a line. */
 #define FIRST_WITH_DISCRIMINATORS 13
 
+/* Earlier ones drop the counts of an inlined call that they have not inlined by the time they look. */
+#define FIRST_WITH_OFFLINING 16
+
 /* From then on a discriminator also tells the iterations that one run stands for, and the copy. */
 #define FIRST_WITH_COPIES 16
 #define BASE_MASK	  0xff
@@ -18,7 +21,8 @@
  * @steps: by address, the ranges that begin there as hits and those that have ended as the period
  * @stems: the names, without suffixes, of the functions that ran
  * @copies: as the profile's places, but to one copy of the code
- * @frames: room for one lookup
+ * @frames: of the latest instruction
+ * @places: those that it counts for
  */
 struct builder {
 	struct gcc_profile *profile;
@@ -27,6 +31,7 @@ struct builder {
 	struct string_table stems;
 	struct tally copies;
 	struct source_frames frames;
+	ARRAY_OF(struct tally_key) places;
 };
 
 /* GCC names the clones and the pieces of a function by adding a dot and more. */
@@ -64,10 +69,10 @@ static bool is_rejoined(const struct source_frame *caller, const struct source_f
 	       !strcmp(caller->dwarf_name, callee->dwarf_name);
 }
 
-/* Return the instance that the innermost of @frames belongs to. */
-static u32 find_instance(struct gcc_profile *profile, const struct source_frames *frames)
+/* Return the instance that the innermost of @frames belongs to, within the function of @caller. */
+static u32 find_instance(struct gcc_profile *profile, const struct source_frames *frames,
+			 const struct source_frame *caller)
 {
-	const struct source_frame *caller = &frames->at[frames->nr - 1];
 	u32 instance = find_function(profile, caller);
 
 	for (; caller > frames->at; caller--)
@@ -80,35 +85,47 @@ static u32 find_instance(struct gcc_profile *profile, const struct source_frames
 	return instance;
 }
 
-static bool find_place(struct builder *builder, struct place place, struct tally_key *key)
+/* Find the places that an instruction counts for. The first is within the function that holds it. */
+static void find_places(struct builder *builder, struct place instruction)
 {
 	const struct source_frames *frames = &builder->frames;
+	struct gcc_profile *profile = builder->profile;
+	size_t i;
 
-	place__frames(place, &builder->frames);
+	builder->places.nr = 0;
+	place__frames(instruction, &builder->frames);
 	if (!frames->nr || !frames->at[0].line || !frames->at[0].start_line)
-		return false;
-	*key = (struct tally_key){ .from = location_of(builder->profile, frames->at),
-				   .tag = find_instance(builder->profile, frames) };
-	return true;
+		return;
+	for (i = frames->nr; i--;) {
+		const struct source_frame *frame = &frames->at[i];
+
+		if (i + 1 < frames->nr &&
+		    (profile->gcc_version >= FIRST_WITH_OFFLINING || is_rejoined(frame + 1, frame)))
+			continue;
+		array__push(&builder->places,
+			    (struct tally_key){ .from = location_of(profile, frames->at),
+						.tag = find_instance(profile, frames, frame) });
+	}
 }
 
 /* A place has run as often as the hottest of its instructions. Its copies add up. */
-static void add_instruction(struct builder *builder, struct place place, u32 clone, u64 runs)
+static void add_instruction(struct builder *builder, struct place instruction, u32 clone, u64 runs)
 {
-	struct tally_item *copy;
-	struct tally_key key;
-	u32 discriminator;
+	u64 copy = (u64)clone << 32;
 
-	if (!find_place(builder, place, &key))
-		return;
-	discriminator = builder->frames.at[0].discriminator;
-	key.to = (u64)clone << 32;
-	if (builder->profile->gcc_version >= FIRST_WITH_COPIES) {
-		key.to |= discriminator >> COPY_SHIFT;
+	find_places(builder, instruction);
+	if (builder->places.nr && builder->profile->gcc_version >= FIRST_WITH_COPIES) {
+		u32 discriminator = builder->frames.at[0].discriminator;
+
+		copy |= discriminator >> COPY_SHIFT;
 		runs *= discriminator >> FACTOR_SHIFT & FACTOR_MASK ?: 1;
 	}
-	copy = tally__get_key(&builder->copies, key);
-	copy->weight.hits = max(copy->weight.hits, runs);
+	array__for_each(place, &builder->places) {
+		struct tally_key key = { place->from, copy, place->tag, builder->places.at[0].tag };
+		struct weight *weight = &tally__get_key(&builder->copies, key)->weight;
+
+		weight->hits = max(weight->hits, runs);
+	}
 }
 
 /* A cold piece is of the same clone as the rest. */
@@ -184,7 +201,6 @@ static void add_call(struct builder *builder, const struct edge *edge)
 	const struct source_frames *frames = &builder->frames;
 	struct gcc_profile *profile = builder->profile;
 	struct tally_item *callee;
-	struct tally_key site;
 	u64 name;
 
 	if (!symbol || symbol->plt || !enters(symbol, edge))
@@ -200,12 +216,39 @@ static void add_call(struct builder *builder, const struct edge *edge)
 	else
 		callee->weight.hits += edge->weight.hits;
 
-	if (edge->from.binary != builder->binary || !branch__is_indirect(edge->from, edge->type) ||
-	    !find_place(builder, edge->from, &site))
+	if (edge->from.binary != builder->binary || !branch__is_indirect(edge->from, edge->type))
 		return;
-	tally__get_key(&profile->places, site);
-	site.to = name;
-	tally__get_key(&profile->targets, site)->weight.hits += edge->weight.hits;
+	find_places(builder, edge->from);
+	array__for_each(site, &builder->places) {
+		tally__get_key(&profile->places, *site);
+		site->to = name;
+		tally__get_key(&profile->targets, *site)->weight.hits += edge->weight.hits;
+	}
+}
+
+/* An inlined call leaves no branch to count, so take the count of the callee's first line. */
+static void add_inlined_entries(struct builder *builder)
+{
+	struct call_tree *instances = &builder->profile->instances;
+	struct tally_item *firsts = xcalloc(instances->nodes.items.nr + 1, sizeof(*firsts));
+
+	array__for_each(place, &builder->profile->places.items) {
+		struct tally_item *first = &firsts[place->key.tag];
+
+		if (!first->key.tag || place->key.from < first->key.from)
+			*first = *place;
+	}
+	for (u32 i = instances->nodes.items.nr; i; i--) {
+		u32 parent = call_tree__parent(instances, i);
+		struct tally_item *node = call_tree__node(instances, i);
+
+		if (!parent)
+			node->weight.hits = max(node->weight.hits, firsts[i].weight.hits);
+		else if (!firsts[parent].key.tag || node->key.from < firsts[parent].key.from)
+			firsts[parent] = (struct tally_item){ { node->key.from, 0, parent },
+							      firsts[i].weight };
+	}
+	free(firsts);
 }
 
 static void finish(struct builder *builder)
@@ -216,6 +259,8 @@ static void finish(struct builder *builder)
 		tally__get_key(&profile->places,
 			       (struct tally_key){ .from = copy->key.from, .tag = copy->key.tag })
 			->weight.hits += copy->weight.hits;
+	if (profile->gcc_version < FIRST_WITH_OFFLINING)
+		add_inlined_entries(builder);
 	call_tree__for_each(instance, &profile->instances) {
 		struct tally_item *node = call_tree__node(&profile->instances, instance);
 
@@ -253,6 +298,7 @@ void gcc_profile__init(struct gcc_profile *profile, const struct exporter *expor
 	tally__exit(&builder.copies);
 	string_table__exit(&builder.stems);
 	free(builder.frames.at);
+	free(builder.places.at);
 }
 
 void gcc_profile__exit(struct gcc_profile *profile)

@@ -25,6 +25,7 @@ enum {
 	STAT_UTIME = 14,
 	STAT_STIME = 15,
 	STAT_CHILD_UTIME = 16,
+	STAT_CHILD_STIME = 17,
 	STAT_THREADS = 20,
 	STAT_START_CODE = 26,
 	STAT_START_STACK = 28,
@@ -93,6 +94,8 @@ int proc__parse_stat(const char *text, struct proc_stat *stat)
 			stat->runtime = stat->user_time + strtoull(at, NULL, 10) * tick;
 		else if (field == STAT_CHILD_UTIME)
 			stat->child_user_time = strtoull(at, NULL, 10) * tick;
+		else if (field == STAT_CHILD_STIME)
+			stat->child_runtime = stat->child_user_time + strtoull(at, NULL, 10) * tick;
 		else if (field == STAT_FLAGS)
 			stat->has_exec = !(strtoull(at, NULL, 10) & PF_FORKNOEXEC);
 		else if (field == STAT_CHILD_FAULTS)

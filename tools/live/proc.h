@@ -9,6 +9,11 @@
 
 #define PROC_COMM_SIZE 16
 
+struct cpu_times {
+	u64 all;
+	u64 user;
+};
+
 struct proc_stat {
 	char comm[PROC_COMM_SIZE];
 	char state; /* as in ps(1) */
@@ -16,7 +21,8 @@ struct proc_stat {
 	int cpu; /* where it last ran */
 	u64 runtime; /* in nanoseconds, but only as exact as clock ticks */
 	u64 user_time; /* the part of that */
-	u64 child_user_time; /* of the children that its process has waited for */
+	u64 child_runtime; /* of the children that its process has waited for */
+	u64 child_user_time;
 	bool has_exec; /* since it was created, which is never so for a second thread */
 	bool had_children; /* its process has waited for one */
 	u64 start_code; /* this and the next are set by an exec */

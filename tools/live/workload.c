@@ -122,7 +122,7 @@ static bool is_reaped(const struct workload *workload)
 	       !waitid(P_PID, workload->reaper, &info, WEXITED | WNOWAIT);
 }
 
-int workload__user_time(const struct workload *workload, u64 *time)
+int workload__times(const struct workload *workload, struct cpu_times *times)
 {
 	struct proc_stat reaper = {}, process = {};
 	int err = proc__stat(workload->reaper, &reaper);
@@ -133,7 +133,8 @@ int workload__user_time(const struct workload *workload, u64 *time)
 		process = (struct proc_stat){};
 		err = proc__stat(workload->reaper, &reaper);
 	}
-	*time = reaper.child_user_time + process.user_time + process.child_user_time;
+	times->all = reaper.child_runtime + process.runtime + process.child_runtime;
+	times->user = reaper.child_user_time + process.user_time + process.child_user_time;
 	return err;
 }
 

@@ -14,7 +14,7 @@
 
 #include <sys/types.h>
 
-#include "lib/base.h"
+#include "tools/live/proc.h"
 
 /* The observer calls workload__serve() at least this often, in nanoseconds. */
 #define WORKLOAD_SERVE_PERIOD 100000000ULL
@@ -82,8 +82,8 @@ void workload__release(struct workload *workload);
 /* Whether the command's program has been started. A failure to start has been explained. */
 bool workload__has_started(struct workload *workload);
 
-/* The user CPU time of the command, and of all its descendants that have been waited for */
-int workload__user_time(const struct workload *workload, u64 *time);
+/* The CPU time of the command, and of all its descendants that have been waited for */
+int workload__times(const struct workload *workload, struct cpu_times *times);
 
 /* How the command has ended, as from wait(2), or 0 if it has not. */
 int workload__status(const struct workload *workload);

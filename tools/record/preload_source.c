@@ -169,7 +169,7 @@ static void preload__describe_again(void)
 
 static u64 samples_by_ptrace(void)
 {
-	return state.sink->samples - state.nr_samples;
+	return state.sink->ticks - state.nr_samples;
 }
 
 static const char *preload__stand_in(bool must_tell)
@@ -186,8 +186,7 @@ static void preload__let_go(void)
 	servers__stop();
 	drain();
 	ptrace_source.let_go();
-	if (samples_by_ptrace() > state.sink->samples / 10 &&
-	    samples_by_ptrace() >= TELLING_SAMPLES)
+	if (samples_by_ptrace() > state.sink->ticks / 10 && samples_by_ptrace() >= TELLING_SAMPLES)
 		state.sink->remark = xasprintf(
 			"ptrace took %llu of the samples, in threads that the preload library leaves alone",
 			samples_by_ptrace());

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "tools/base/alloc.h"
 #include "tools/base/clock.h"
@@ -149,16 +150,19 @@ static void measure_coverage(struct recorder *recorder)
 	const struct perf_event_attr *attr = &recorder->plan.attr;
 	const struct target *target = &recorder->request.target;
 	struct coverage *coverage = &recorder->coverage;
-	u64 time;
+	struct cpu_times times, *earlier = &recorder->earlier_times;
 
 	if (!recorder->plan.is_computed || attr->exclude_user || target->system_wide ||
-	    (target->ids.nr ? target__user_time(target, &time) :
-			      workload__user_time(&recorder->workload, &time)))
+	    (target->ids.nr ? target__times(target, &times) :
+			      workload__times(&recorder->workload, &times)))
 		return;
 	if (!coverage->period || clock__now() < recorder->sink.start)
-		recorder->earlier_time = time;
+		*earlier = times;
 	coverage->period = attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
-	coverage->user_time = time - min(time, recorder->earlier_time);
+	coverage->user_time = times.user - min(times.user, earlier->user);
+	if (attr->exclude_kernel)
+		coverage->kernel_time =
+			times.all - min(times.all, earlier->all + coverage->user_time);
 }
 
 static bool target_is_alive(const struct recorder *recorder)
@@ -207,11 +211,13 @@ static void announce(struct recorder *recorder, bool must_tell)
 	const struct record_source *source = recorder->source;
 	const char *stand_in = source->stand_in ? source->stand_in(must_tell) : "";
 
-	if (recorder->quiet || recorder->is_announced || !stand_in)
+	if (recorder->source_name || !stand_in)
 		return;
-	recorder->is_announced = true;
-	pr_info("source %s, stacks %s: %s%s%s", stand_in[0] ? ptrace_source.name : source->name,
-		recorder->plan.summary, recorder->reason, stand_in[0] ? "; " : "", stand_in);
+	recorder->source_name = stand_in[0] ? ptrace_source.name : source->name;
+	if (!recorder->quiet)
+		pr_info("source %s, stacks %s: %s%s%s", recorder->source_name,
+			recorder->plan.summary, recorder->reason, stand_in[0] ? "; " : "",
+			stand_in);
 }
 
 static int end_round(struct recorder *recorder, struct progress *progress)
@@ -257,6 +263,43 @@ static int collect(struct recorder *recorder)
 	return err;
 }
 
+static int write_summary(const struct recorder *recorder)
+{
+	struct output output = { .is_text = true, .option = "--summary" };
+	json_object *root;
+	FILE *file;
+
+	if (!recorder->summary_path)
+		return 0;
+	file = output__open_stream(&output, recorder->summary_path);
+	if (!file)
+		return -EIO;
+	root = json__begin();
+	json__add_text(root, "file", files__last(&recorder->files));
+	json__add_text(root, "source", recorder->source_name);
+	json__add_count(root, "bytes", recorder->files.earlier_size);
+	status__add_json(&recorder->sink, &recorder->coverage, root);
+	json__write(root, file);
+	return output__close_stream(&output, file, 0);
+}
+
+/* The user should not learn of a bad path only when the command has run. */
+static int check_summary_path(const char *path)
+{
+	struct output output = { .is_text = true, .option = "--summary" };
+	struct stat st;
+	FILE *file;
+
+	/* The reader of a FIFO would take this for the end. */
+	if (!path || output__is_stdout(path) || (!stat(path, &st) && S_ISFIFO(st.st_mode)))
+		return 0;
+	file = output__open_stream(&output, path);
+	if (!file)
+		return -EIO;
+	output__close_stream(&output, file, -ECANCELED);
+	return 0;
+}
+
 static int finish(struct recorder *recorder, int err)
 {
 	struct files *files = &recorder->files;
@@ -277,7 +320,12 @@ static int finish(struct recorder *recorder, int err)
 				      files->earlier_size);
 	if (!recorder->quiet && was_cut_short && recorder->workload.argv)
 		pr_info("the recording is complete, and the command runs on to its end");
-	return err;
+	if (sink->entries < recorder->min_entries) {
+		pr_err("the recording has %llu entries, and --min-entries asks for %llu; record for longer, or raise -F",
+		       sink->entries, recorder->min_entries);
+		err = err ?: -ENODATA;
+	}
+	return write_summary(recorder) ?: err;
 }
 
 static int record(struct recorder *recorder)
@@ -321,7 +369,7 @@ int recorder__run(struct recorder *recorder)
 
 	workload__plug_standard_fds();
 	recorder->request.names_source = recorder->wanted_source;
-	err = choose_source(recorder);
+	err = check_summary_path(recorder->summary_path) ?: choose_source(recorder);
 	if (!err && recorder->source->prepare)
 		err = recorder->source->prepare(workload);
 	err = err ?: files__open(&recorder->files);

@@ -14,6 +14,8 @@
  * @delay: nanoseconds without samples at the start
  * @duration: if not 0, the nanoseconds with samples
  * @max_size: if not 0, of all files together
+ * @min_entries: a recording with fewer has failed
+ * @summary_path: where to write the closing line's facts, or NULL
  * @quiet: print only warnings and errors
  */
 struct recorder {
@@ -24,17 +26,19 @@ struct recorder {
 	u64 delay;
 	u64 duration;
 	u64 max_size;
+	u64 min_entries;
+	const char *summary_path;
 	bool quiet;
 
 	const struct record_source *source;
 	struct recording_plan plan;
+	const char *source_name;
 	char *event_name;
 	char *reason;
 	struct sink sink;
 	struct coverage coverage;
-	u64 earlier_time;
+	struct cpu_times earlier_times;
 	unsigned int round;
-	bool is_announced;
 	bool is_writing;
 };
 

@@ -23,7 +23,8 @@ bool sink__sample(struct sink *sink, const struct perfdata_sample *sample, unsig
 		sink->deepest = sample->nr_entries;
 		sink->full = 0;
 	}
-	sink->samples += is_tick;
+	sink->samples++;
+	sink->ticks += is_tick;
 	sink->entries += sample->nr_entries;
 	sink->full += sample->nr_entries && sample->nr_entries == (depth ?: sink->deepest);
 	sink->user_periods += perfdata_misc__is_kernel(sample->misc) ? 0 : sample->period;

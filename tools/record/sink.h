@@ -9,6 +9,7 @@
 /**
  * struct sink - the writer, and what the closing line tells
  * @start: earlier samples are left out
+ * @ticks: the samples that continue no other
  * @full: the stacks that have reached their depth
  * @short_chains: those with one caller at most
  * @deepest: the depth of observed stacks
@@ -21,6 +22,7 @@ struct sink {
 	struct writer writer;
 	u64 start;
 	u64 samples;
+	u64 ticks;
 	u64 entries;
 	u64 full;
 	u64 short_chains;

@@ -20,6 +20,8 @@
 #define SHORTEST_RUN   (200 * NSEC_PER_MSEC)
 #define ENOUGH_ENTRIES 1000000
 
+#define NOTABLE_KERNEL_SHARE 0.1
+
 /* Where short bursts are missed, the whole loss falls on a few threads. */
 #define LOW_SHARE		 75
 #define LOW_SHARE_WITHOUT_BURSTS 90
@@ -93,6 +95,17 @@ static bool is_share_low(const struct sink *sink, const struct coverage *coverag
 		       low - 200 / sqrt((double)coverage->user_time / (double)coverage->period);
 }
 
+static double kernel_share(const struct coverage *coverage)
+{
+	return (double)coverage->kernel_time /
+	       (double)(coverage->kernel_time + coverage->user_time);
+}
+
+static double full_share(const struct sink *sink)
+{
+	return (double)sink->full / (double)max(sink->ticks, 1U);
+}
+
 void status__print_summary(const struct sink *sink, const struct coverage *coverage,
 			   const char *path, u64 size)
 {
@@ -101,18 +114,45 @@ void status__print_summary(const struct sink *sink, const struct coverage *cover
 
 	if (sink->remark)
 		pr_info("%s", sink->remark);
+	if (sink->samples - sink->ticks > sink->ticks / 10)
+		pr_info("%llu of the samples are ticks, and the others continue those",
+			sink->ticks);
+	if (coverage->kernel_time >= SHORTEST_RUN / 2 &&
+	    kernel_share(coverage) >= NOTABLE_KERNEL_SHARE)
+		pr_info("%.0f%% of the program's CPU time was in the kernel, and is not in the recording",
+			100 * kernel_share(coverage));
 	if (knows_share(coverage))
 		snprintf(covered, sizeof(covered), ", %.0f%% of %.1f s of user CPU time",
 			 share(sink, coverage), (double)coverage->user_time / NSEC_PER_SEC);
 	pr_info("%llu samples, %llu entries, %.1f%% full stacks, %.1f MB%s%s; next: brtype report -i %s",
 		(unsigned long long)sink->samples, (unsigned long long)sink->entries,
-		100.0 * (double)sink->full / (double)max(sink->samples, 1U), (double)size / 1e6,
-		covered,
+		100 * full_share(sink), (double)size / 1e6, covered,
 		sink->entries < ENOUGH_ENTRIES ?
 			"; too thin for an optimiser, which wants a million entries" :
 			"",
 		quoted);
 	free(quoted);
+}
+
+void status__add_json(const struct sink *sink, const struct coverage *coverage, json_object *root)
+{
+	json_object *notes;
+	size_t i;
+
+	json__add_count(root, "samples", sink->samples);
+	json__add_count(root, "ticks", sink->ticks);
+	json__add_count(root, "entries", sink->entries);
+	json__add_count(root, "lost", sink->lost);
+	json__add_number(root, "full_share", full_share(sink), 4);
+	json__add_number(root, "user_seconds",
+			 coverage->period ? (double)coverage->user_time / NSEC_PER_SEC : NAN, 2);
+	json__add_number(root, "covered_share",
+			 knows_share(coverage) ? share(sink, coverage) / 100 : NAN, 4);
+	json__add_number(root, "kernel_share", kernel_share(coverage), 4);
+	json__add_flag(root, "thin", sink->entries < ENOUGH_ENTRIES);
+	notes = json__add_array(root, "notes");
+	for (i = 0; earlier_warning(i); i++)
+		json__add_text(notes, NULL, earlier_warning(i));
 }
 
 static void explain_no_samples(const struct sink *sink, const struct coverage *coverage, int status)
@@ -147,9 +187,9 @@ void status__print_warnings(const struct sink *sink, const struct coverage *cove
 			sink->reader_was_slow ?
 				": the output was read too slowly; write to a file, or lower -F" :
 				"");
-	if (sink->short_chains > sink->samples / 2)
+	if (sink->short_chains > sink->ticks / 2)
 		pr_warn("%.0f%% of the call chains have one caller at most; %s",
-			100.0 * (double)sink->short_chains / (double)sink->samples,
+			100.0 * (double)sink->short_chains / (double)sink->ticks,
 			sink->has_unwound ?
 				"the code has neither unwind tables nor frame pointers: build it with -fasynchronous-unwind-tables, or have its JIT compiler keep frame pointers, as with java -XX:+PreserveFramePointer" :
 				"build the program and its libraries with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer, or use --source ptrace, which needs neither");

@@ -3,6 +3,7 @@
 #ifndef BRTYPE_TOOLS_RECORD_STATUS_H
 #define BRTYPE_TOOLS_RECORD_STATUS_H
 
+#include "tools/base/json.h"
 #include "tools/record/source.h"
 
 struct progress {
@@ -13,11 +14,13 @@ struct progress {
 
 /**
  * struct coverage - the time that the samples should stand for
+ * @kernel_time: what the program has used besides, if that is not sampled
  * @period: 0 if that time is not known
  * @module_would_help: the source samples from user space, where it can miss threads
  */
 struct coverage {
 	u64 user_time;
+	u64 kernel_time;
 	u64 period;
 	bool module_would_help;
 };
@@ -31,6 +34,9 @@ void progress__clear(struct progress *progress);
 /* The closing line, for a finished recording at @path. That is NULL for a pipe. */
 void status__print_summary(const struct sink *sink, const struct coverage *coverage,
 			   const char *path, u64 size);
+
+/* The same facts, and the warnings so far */
+void status__add_json(const struct sink *sink, const struct coverage *coverage, json_object *root);
 
 /* Warn of a recording that is of little use. The command has ended with @status, if at all. */
 void status__print_warnings(const struct sink *sink, const struct coverage *coverage, int status);

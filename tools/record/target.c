@@ -72,17 +72,18 @@ bool target__is_alive(const struct target *target)
 	return false;
 }
 
-int target__user_time(const struct target *target, u64 *time)
+int target__times(const struct target *target, struct cpu_times *times)
 {
 	struct proc_stat stat;
 
-	*time = 0;
+	*times = (struct cpu_times){};
 	array__for_each(id, &target->ids) {
 		int err = (target->are_threads ? proc__stat : proc__process_stat)(*id, &stat);
 
 		if (err)
 			return err;
-		*time += stat.user_time;
+		times->all += stat.runtime;
+		times->user += stat.user_time;
 	}
 	return 0;
 }

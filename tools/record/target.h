@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "tools/base/array.h"
+#include "tools/live/proc.h"
 
 /**
  * struct target - a zeroed one stands for the workload
@@ -34,8 +35,8 @@ int target__find(struct target *target);
 /* Whether any of the ids has not ended */
 bool target__is_alive(const struct target *target);
 
-/* The user CPU time of the ids. It fails if one has ended. */
-int target__user_time(const struct target *target, u64 *time);
+/* The CPU time of the ids. It fails if one has ended. */
+int target__times(const struct target *target, struct cpu_times *times);
 
 static inline bool target__is_command(const struct target *target)
 {

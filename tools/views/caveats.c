@@ -45,10 +45,19 @@ static void add_unread(struct texts *caveats, const struct flow *flow)
 	tally__exit(&unread);
 }
 
+struct texts profile__caveats(const struct profile *profile)
+{
+	struct texts caveats = {};
+
+	array__for_each(bias, &profile->biases)
+		array__push(&caveats, xstrdup(*bias));
+	return caveats;
+}
+
 struct texts flow__caveats(const struct flow *flow)
 {
 	const struct profile *profile = flow->profile;
-	struct texts caveats = {};
+	struct texts caveats = profile__caveats(profile);
 
 	if (!flow->event)
 		return caveats;

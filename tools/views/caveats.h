@@ -6,6 +6,8 @@
 #include "tools/analysis/flow/flow.h"
 #include "tools/views/table.h"
 
+/* The second has the first too. */
+struct texts profile__caveats(const struct profile *profile);
 struct texts flow__caveats(const struct flow *flow);
 
 /* Write them to standard output, where they stay with the figures. */

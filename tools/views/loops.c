@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The hot loops and their trip counts. */
+#include "tools/analysis/flow/costs.h"
 #include "tools/analysis/flow/shares.h"
 #include "tools/views/loops.h"
 #include "tools/views/site.h"
@@ -10,6 +11,8 @@ static const struct column columns[] = {
 	  "its share of all samples, with inner loops and without the functions that it calls" },
 	{ "instruction_share", "Insns", CELL_SHARE,
 	  "likewise, its share of all instructions that the stacks cover" },
+	{ "instructions_per_iteration", "Per trip", CELL_NUMBER, PER_TRIP_MEANING },
+	MARGIN_COLUMN("instructions_per_iteration_margin", CELL_NUMBER),
 	{ "trips", "Trips", CELL_NUMBER, TRIPS_MEANING },
 	MARGIN_COLUMN("trips_margin", CELL_NUMBER),
 	{ "trips_method" },
@@ -52,14 +55,21 @@ static const char *method_of(const struct trips *trips)
 	return trips->counted ? "counted" : "ratio";
 }
 
-static void add_loop(struct table *table, const struct flow *flow, const struct loop *loop,
+static void add_loop(struct table *table, const struct costs *costs, const struct loop *loop,
 		     const struct trips *trips, struct percent_type type)
 {
+	const struct flow *flow = costs->flow;
+	struct loop_cost cost = costs__of_loop(costs, loop);
+	struct estimate per_trip =
+		loop->instructions ? costs__ratio(costs, &cost.instructions, &cost.iterations) :
+				     NO_ESTIMATE;
 	const struct block *head = &flow->blocks.at[loop->head];
 	struct cell cells[ARRAY_SIZE(columns)] = {
 		cell__number(flow__time_share(flow, loop->samples, type).value),
 		cell__number(loop->instructions ? share_of(loop->instructions, flow->instructions) :
 						  NAN),
+		cell__number(per_trip.value),
+		cell__margin(per_trip),
 		cell__trips(trips),
 		cell__margin(trips->mean),
 		cell__text(method_of(trips)),
@@ -91,8 +101,10 @@ struct tables view_loops(struct flow *flow, const struct report_options *options
 	struct tables tables = {};
 	struct trips *trips;
 	struct loops loops;
+	struct costs costs;
 	u64 bytes = 0;
 
+	costs__init(&costs, flow, NULL, NULL);
 	loops__init(&loops, flow);
 	trips = loops__trips(&loops);
 	array__for_each(block, &flow->blocks)
@@ -111,12 +123,13 @@ struct tables view_loops(struct flow *flow, const struct report_options *options
 	table.total = hot.nr;
 	hot.nr = min(hot.nr, options->top);
 	array__for_each(loop, &hot)
-		add_loop(&table, flow, &loops.all.at[loop->index], &trips[loop->index],
+		add_loop(&table, &costs, &loops.all.at[loop->index], &trips[loop->index],
 			 options->percent_type);
 	table__explain(&table, flow, options, "The stacks show no loop.");
 	array__push(&tables, table);
 	free(hot.at);
 	free(trips);
 	loops__exit(&loops);
+	costs__exit(&costs);
 	return tables;
 }

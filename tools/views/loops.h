@@ -6,6 +6,8 @@
 #include "tools/analysis/flow/trips.h"
 #include "tools/views/table.h"
 
+#define PER_TRIP_MEANING \
+	"its instructions for each iteration, with inner loops and without the functions that it calls"
 #define TRIPS_MEANING \
 	"mean iterations for each time that the loop is entered. ~N is iterations over exits, as stacks are too short for whole visits. >=N is a bound, as there is no fair sample of exits either"
 

@@ -8,6 +8,9 @@
 #include "tools/views/report/report.h"
 #include "tools/views/table.h"
 
+#define PER_CALL_MEANING \
+	"its own instructions for each call, without those of the functions that it calls"
+
 /* clang-format off */
 #define FUNCTION_COLUMNS						\
 	{ "symbol", "Function" }, { "binary" }, { NULL, "Binary" }, { "address" }

@@ -26,6 +26,9 @@ static void run_report(const char *path)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
+	static const struct export_format *const formats[] = { &bolt_format, &gcc_format,
+							       &llvm_format, &pprof_format,
+							       &folded_format };
 	const char *path = fuzz__file(data, size);
 	struct binaries binaries;
 
@@ -35,6 +38,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	inject(path, size % 16 ? "-" : "injected.data", &binaries);
 	binaries__exit(&binaries);
 	export_profile(&(struct export_request){
-		size / 8 % NR_EXPORT_FORMATS, &path, 1, { SYMFS }, NULL, "/dev/null" });
+		formats[size / 8 % ARRAY_SIZE(formats)], &path, 1, { SYMFS }, NULL, "/dev/null" });
 	return 0;
 }

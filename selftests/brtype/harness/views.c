@@ -23,7 +23,9 @@ void print_all_views(const struct profile *profile, const struct report_options 
 
 	for (i = 0; i < NR_SIDES; i++)
 		flow__init(&flows[i], profile, profile__main_event(profile));
-	diff__init(&diff, flows, options);
+	diff__init(&diff, flows, options, NAN, root);
+	if (diff.verdict.kind == VERDICT_SLOWER || diff.verdict.kind == VERDICT_FASTER)
+		abort();
 	caveats__print(&diff.caveats);
 	array__for_each(table, &diff.tables)
 		if (table->rows.nr)

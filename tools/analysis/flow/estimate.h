@@ -20,6 +20,8 @@ struct estimate {
 	double samples;
 };
 
+#define NO_ESTIMATE ((struct estimate){ NAN, NAN, 0 })
+
 /* The sums for the error of a total x over a total y. A zeroed one is empty. */
 struct ratio {
 	const void *stack;

@@ -126,7 +126,7 @@ static void walk_stack(struct walk *walk, const struct kept_stack *stack)
 	const u32 *steps = &walk->flow->profile->kept.entries.at[stack->first];
 	u32 i;
 
-	walk->stack = stack;
+	walk->stack = kept_stack__cluster(stack);
 	for (i = 0; i < stack->nr; i++) {
 		struct digest digest = walk->digests[steps[i]];
 

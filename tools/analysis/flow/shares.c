@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/analysis/flow/shares.h"
 
-static void add_stack(const u32 *steps, const struct kept_stack *stack, const struct part *parts,
-		      struct ratio *ratios, struct ratio *whole)
+static void add_cluster(const struct kept_stacks *kept, const struct kept_stack *last,
+			const struct part *parts, struct ratio *ratios, struct ratio *whole)
 {
+	const struct kept_stack *stack = kept_stack__cluster(last);
+	const u32 *steps = &kept->entries.at[stack->first];
+	u32 i, nr = last->first + last->nr - stack->first;
 	u64 sum = 0;
-	u32 i;
 
-	for (i = 0; i < stack->nr; i++)
+	for (i = 0; i < nr; i++)
 		sum += parts[steps[i]].amount;
 	ratio__add(whole, stack, 0, sum);
-	for (i = 0; i < stack->nr; i++)
+	for (i = 0; i < nr; i++)
 		if (parts[steps[i]].amount)
 			ratio__add_part(&ratios[parts[steps[i]].group], stack,
 					parts[steps[i]].amount, sum);
@@ -31,7 +33,8 @@ struct estimate *flow__shares(const struct flow *flow, const struct part *parts,
 		total += parts[i].amount * flow->steps.at[i].count;
 	}
 	array__for_each(stack, &kept->stacks)
-		add_stack(&kept->entries.at[stack->first], stack, parts, ratios, &whole);
+		if (stack + 1 == kept->stacks.at + kept->stacks.nr || !stack[1].earlier)
+			add_cluster(kept, stack, parts, ratios, &whole);
 	for (i = 0; i < nr_groups; i++)
 		shares[i] = ratio__estimate_part(ratios[i], whole, share_of(sums[i], total));
 	free(ratios);

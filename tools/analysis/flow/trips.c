@@ -170,7 +170,7 @@ static void walk_stack(struct walk *walk, const struct kept_stack *stack)
 	const struct flow *flow = walk->loops->flow;
 	u32 i;
 
-	walk->stack = stack;
+	walk->stack = kept_stack__cluster(stack);
 	for (i = 0; i < stack->nr; i++)
 		take_step(walk, flow__kept_step(flow, stack, i));
 	arrive(walk, flow__kept_step(flow, stack, stack->nr - 1)->target);

@@ -11,7 +11,8 @@
 bool comparison__admits(struct comparison *comparison, const struct function *function,
 			double moved, double stacks)
 {
-	double all_stacks = (double)comparison->flows[AFTER].profile->kept.stacks.nr;
+	double all_stacks = (double)comparison->flows[AFTER].profile->kept.nr_offered /
+			    (comparison->flows[AFTER].profile->kept.drop_mask + 1.0);
 
 	if (!function__passes(function, comparison->options))
 		return false;

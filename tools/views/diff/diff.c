@@ -3,6 +3,7 @@
 #include "tools/base/message.h"
 #include "tools/views/diff/changes.h"
 #include "tools/views/diff/diff.h"
+#include "tools/views/unit.h"
 
 /* Of the runs of conditional branches */
 #define MIN_UNMATCHED_PERCENT 10.0
@@ -87,9 +88,11 @@ bool diff__check_filters(const struct flow *flows, const struct report_options *
 	return passes;
 }
 
-void diff__init(struct diff *diff, struct flow *flows, const struct report_options *options)
+void diff__init(struct diff *diff, struct flow *flows, const struct report_options *options,
+		double limit, json_object *root)
 {
 	struct comparison comparison = { flows, options };
+	struct table loop_costs;
 
 	*diff = (struct diff){};
 	add_own_caveats(&diff->caveats, &flows[BEFORE], "BEFORE");
@@ -100,22 +103,35 @@ void diff__init(struct diff *diff, struct flow *flows, const struct report_optio
 		comparison.conditional_runs += block->conditional ? block->runs : 0;
 	add_joint_caveats(&diff->caveats, &comparison);
 
+	cost_changes__init(&comparison.changes, flows, &comparison.groups, options->unit);
+	diff->verdict = cost_changes__verdict(&comparison.changes, options->unit, limit);
+	if (root)
+		verdict__add_json(&diff->verdict, root);
 	array__push(&diff->tables, diff_functions(&comparison));
 	array__push(&diff->tables, diff_bias(&comparison));
-	array__push(&diff->tables, diff_loops(&comparison));
+	array__push(&diff->tables, diff_loops(&comparison, &loop_costs));
 	array__push(&diff->tables, diff_types(&comparison));
+	array__push(&diff->costs, diff_costs(&comparison));
+	array__push(&diff->costs, loop_costs);
+	array__push(&diff->costs, diff_lines(&comparison));
+	if (options->unit)
+		array__push(&diff->costs,
+			    view_totals(comparison.changes.costs, options->unit, root));
 	if (comparison.nr_minor)
 		array__push(
 			&diff->caveats,
 			xasprintf(
 				"differences in cold branches and loops are left out (%zu), since address randomisation and hash seeds cause such in every run. --symbols shows those of a function",
 				comparison.nr_minor));
+	cost_changes__exit(&comparison.changes);
 	free(comparison.matches.at);
 	function_groups__exit(&comparison.groups);
 }
 
 void diff__exit(struct diff *diff)
 {
+	free(diff->verdict.text);
+	tables__exit(&diff->costs);
 	tables__exit(&diff->tables);
 	texts__exit(&diff->caveats);
 }

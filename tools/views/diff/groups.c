@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "tools/analysis/stable_name.h"
 #include "tools/views/diff/groups.h"
 
 /* The binaries that have one name */
@@ -33,40 +34,6 @@ static bool has_comparable_names(const struct name *name)
 	       level_of_names(name->binary[BEFORE]) == level_of_names(name->binary[AFTER]);
 }
 
-/* Without what GCC and Clang add to the name of a clone or of a part */
-static int base_length(const char *name)
-{
-	static const char *const suffixes[] = { ".cold",     ".constprop", ".isra",   ".llvm.",
-						".lto_priv", ".part",	   ".__uniq." };
-	size_t i, len = strlen(name);
-
-	for (i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		const char *at = strstr(name, suffixes[i]);
-
-		if (at)
-			len = min(len, (size_t)(at - name));
-	}
-	return len;
-}
-
-/*
- * Rust's names have a hash that changes with the crate's version, its dependencies and the compiler.
- * The older form has it at the end, and the newer one after each crate's name.
- */
-static bool has_rust_name(const struct symbol *symbol)
-{
-	const char *hash = strstr(symbol->raw_name, "17h");
-
-	while (hash && (strspn(hash + 3, "0123456789abcdef") != 16 || hash[19] != 'E'))
-		hash = strstr(hash + 1, "17h");
-	return hash || !strncmp(symbol->raw_name, "_R", 2);
-}
-
-static const char *stable_name(struct symbol *symbol)
-{
-	return has_rust_name(symbol) ? symbol__name(symbol) : symbol->raw_name;
-}
-
 /*
  * A binary that has no namesake on the other side may have been renamed, as
  * with prog.old and prog, so its functions go by their own names alone.
@@ -81,8 +48,9 @@ static char *key_of(const struct function *function, const struct name *name, bo
 		  (function->unnamed && !(before && after && binary__is_same_build(before, after)));
 	if (*pooled)
 		return xasprintf("%s/", binary);
-	return xasprintf("%s/%d%.*s", binary, symbol->plt, base_length(stable_name(symbol)),
-			 stable_name(symbol));
+	return xasprintf("%s/%d%.*s", binary, symbol->plt,
+			 name__base_length(symbol__stable_name(symbol)),
+			 symbol__stable_name(symbol));
 }
 
 static struct name *name_of(struct names *binaries, const struct function *function)
@@ -116,7 +84,7 @@ static void explain_names(const struct names *binaries, struct texts *caveats)
 			array__push(
 				caveats,
 				xasprintf(
-					"%s lacks symbols in one recording that it has in the other, so it is compared as a whole. Before you rebuild a program, save it with 'perf buildid-cache --add'",
+					"%s lacks symbols in one recording that it has in the other, so it is compared as a whole. Record without -N, so that a copy of each binary is kept",
 					name->text));
 }
 
@@ -153,6 +121,16 @@ void function_groups__exit(struct function_groups *groups)
 	free(groups->of[AFTER]);
 }
 
+bool function_groups__count_alike(const struct function_groups *groups)
+{
+	array__for_each(group, &groups->all)
+		if (group->pooled && group->members[BEFORE].nr && group->members[AFTER].nr &&
+		    !group->members[BEFORE].at[0]->place.binary->image !=
+			    !group->members[AFTER].at[0]->place.binary->image)
+			return false;
+	return true;
+}
+
 static const struct function *hottest(const struct function_group *group, enum side side)
 {
 	const struct function *best = NULL;
@@ -180,7 +158,7 @@ static bool is_same_static(const struct function *a, const struct function *b)
 
 	if (binary__is_same_build(a->place.binary, b->place.binary))
 		return a->place.offset == b->place.offset;
-	if (has_rust_name(a->symbol))
+	if (symbol__has_rust_name(a->symbol))
 		return function__size(a) == function__size(b);
 	return place__line(a->place, &file_a, &line) && place__line(b->place, &file_b, &line) &&
 	       !strcmp(basename(file_a), basename(file_b));
@@ -188,7 +166,8 @@ static bool is_same_static(const struct function *a, const struct function *b)
 
 static bool have_one_name(const struct function *a, const struct function *b)
 {
-	return a->symbol && b->symbol && !strcmp(stable_name(a->symbol), stable_name(b->symbol));
+	return a->symbol && b->symbol &&
+	       !strcmp(symbol__stable_name(a->symbol), symbol__stable_name(b->symbol));
 }
 
 static size_t nr_namesakes(const struct function_group *group, enum side side,

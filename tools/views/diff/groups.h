@@ -32,6 +32,9 @@ void function_groups__init(struct function_groups *groups, struct flow *flows,
 			   struct texts *caveats);
 void function_groups__exit(struct function_groups *groups);
 
+/* Where code can be read on one side only, the instructions of the two are of different wholes. */
+bool function_groups__count_alike(const struct function_groups *groups);
+
 /* The member that names the group: the hottest, from AFTER if there is one */
 const struct function *function_group__leader(const struct function_group *group);
 

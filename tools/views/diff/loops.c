@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Changes in trip counts. Two loops are the same if a branch that closes one lies directly in both. */
+/* Changes in loops. Two loops are the same if a branch that closes one lies directly in both. */
 #include "tools/views/diff/changes.h"
 #include "tools/views/diff/noise.h"
 #include "tools/views/loops.h"
@@ -13,9 +13,16 @@ static const struct column columns[] = {
 	SITE_COLUMNS("Loop"),
 };
 
+static const struct column cost_columns[] = {
+	EFFECT_COLUMNS,
+	{ "before", "Per trip before", CELL_NUMBER, PER_TRIP_MEANING },
+	{ "after", "Per trip after", CELL_NUMBER },
+	SITE_COLUMNS("Loop"),
+};
+
 /* Where a loop has only a bound, @mean is that. */
 struct loop_pair {
-	const struct loop *loop; /* in AFTER */
+	const struct loop *loop[NR_SIDES];
 	const struct trips *trips[NR_SIDES];
 	struct estimate mean[NR_SIDES];
 };
@@ -54,13 +61,12 @@ static struct loop_pairs pair_loops(const struct matches *matches, const struct 
 		    loops[BEFORE].all.at[a].closing != match->block[BEFORE] ||
 		    !loops[BEFORE].all.at[a].countable || !loops[AFTER].all.at[b].countable)
 			continue;
-		pair = (struct loop_pair){ &loops[AFTER].all.at[b],
+		pair = (struct loop_pair){ { &loops[BEFORE].all.at[a], &loops[AFTER].all.at[b] },
 					   { &trips[BEFORE][a], &trips[AFTER][b] },
 					   { mean_or_bound(&trips[BEFORE][a]),
 					     mean_or_bound(&trips[AFTER][b]) } };
-		paired[b] = can_compare(&pair);
-		if (paired[b])
-			array__push(&pairs, pair);
+		paired[b] = true;
+		array__push(&pairs, pair);
 	}
 	free(paired);
 	return pairs;
@@ -76,14 +82,14 @@ static bool has_changed(const struct loop_pair *pair, size_t nr_compared)
 {
 	double change = pair->mean[AFTER].value - pair->mean[BEFORE].value;
 
-	return fabs(change) > noise_of(pair, nr_compared) &&
+	return can_compare(pair) && fabs(change) > noise_of(pair, nr_compared) &&
 	       !is_bound(pair->trips[change > 0 ? BEFORE : AFTER]);
 }
 
 static void add_loop(struct table *table, const struct flow *after, const struct loop_pair *pair,
 		     size_t nr_compared)
 {
-	const struct block *head = &after->blocks.at[pair->loop->head];
+	const struct block *head = &after->blocks.at[pair->loop[AFTER]->head];
 	struct cell cells[ARRAY_SIZE(columns)] = {
 		cell__trips(pair->trips[BEFORE]),
 		cell__trips(pair->trips[AFTER]),
@@ -93,17 +99,50 @@ static void add_loop(struct table *table, const struct flow *after, const struct
 	};
 
 	table__add_site(table, cells, false, head->function, head->start,
-			block__branch(&after->blocks.at[pair->loop->closing]))
+			block__branch(&after->blocks.at[pair->loop[AFTER]->closing]))
 		->interest = fabs(log1p(pair->mean[AFTER].value) - log1p(pair->mean[BEFORE].value));
 }
 
-struct table diff_loops(struct comparison *comparison)
+static void add_cost(struct table *table, const struct comparison *comparison,
+		     const struct loop_pair *pair)
+{
+	const struct cost_changes *changes = &comparison->changes;
+	const struct block *blocks = comparison->flows[AFTER].blocks.at;
+	const struct loop *loop = pair->loop[AFTER];
+	u32 group = costs__group(&changes->costs[AFTER], loop->head);
+	struct cell cells[ARRAY_SIZE(cost_columns)] = {};
+	struct series instructions[NR_SIDES];
+	struct cost_change change;
+	enum side side;
+
+	if (!comparison__explains(comparison, group))
+		return;
+	for (side = BEFORE; side < NR_SIDES; side++) {
+		const struct costs *costs = &changes->costs[side];
+		struct loop_cost cost = costs__of_loop(costs, pair->loop[side]);
+
+		instructions[side] = cost.instructions;
+		cells[2 + side] = cell__number(
+			costs__ratio(costs, &cost.instructions, &cost.iterations).value);
+	}
+	change = cost_changes__of_part(changes, group, instructions);
+	if (!change.has_changed)
+		return;
+	cells[0] = cell__growth(change.effect.value);
+	cells[1] = cell__margin(change.effect);
+	table__add_site(table, cells, false, blocks[loop->head].function, blocks[loop->head].start,
+			block__branch(&blocks[loop->closing]))
+		->interest = fabs(change.effect.value);
+}
+
+struct table diff_loops(struct comparison *comparison, struct table *costs)
 {
 	struct table table = TABLE("loops", "Trip counts", columns);
 	const struct flow *after = &comparison->flows[AFTER];
 	struct loops loops[NR_SIDES];
 	struct trips *trips[NR_SIDES];
 	struct loop_pairs pairs;
+	size_t nr_compared = 0;
 	enum side side;
 
 	for (side = BEFORE; side < NR_SIDES; side++) {
@@ -111,16 +150,23 @@ struct table diff_loops(struct comparison *comparison)
 		trips[side] = loops__trips(&loops[side]);
 	}
 	pairs = pair_loops(&comparison->matches, loops, trips);
+	*costs = TABLE("loop_costs", "Loops whose cost has changed", cost_columns);
+	array__for_each(pair, &pairs) {
+		nr_compared += can_compare(pair);
+		add_cost(costs, comparison, pair);
+	}
+	table__rank(costs, comparison->options->top);
 	array__for_each(pair, &pairs) {
 		double a = pair->mean[BEFORE].value, b = pair->mean[AFTER].value;
-		double visits = (double)pair->loop->iterations / fmax(b, 1);
+		double visits = (double)pair->loop[AFTER]->iterations / fmax(b, 1);
 
-		if (has_changed(pair, pairs.nr) &&
-		    comparison__admits(comparison, after->blocks.at[pair->loop->head].function,
+		if (has_changed(pair, nr_compared) &&
+		    comparison__admits(comparison,
+				       after->blocks.at[pair->loop[AFTER]->head].function,
 				       visits * fabs(b - a), pair->mean[AFTER].samples))
-			add_loop(&table, after, pair, pairs.nr);
+			add_loop(&table, after, pair, nr_compared);
 	}
-	comparison__settle(comparison, &table, pairs.nr);
+	comparison__settle(comparison, &table, nr_compared);
 
 	for (side = BEFORE; side < NR_SIDES; side++) {
 		loops__exit(&loops[side]);

@@ -10,6 +10,10 @@
 #define MIN_SHARE_CHANGE 0.005
 #define MIN_TAKEN_CHANGE 0.02
 #define MIN_TRIPS_CHANGE 0.05 /* of the count */
+#define MIN_COST_CHANGE	 0.002
+
+/* What is left of a difference of equal figures */
+#define ROUNDING 1e-5
 
 /* In standard errors: Bonferroni's correction, with Chernoff's bound on the normal tail */
 static double critical_value(size_t nr_compared)
@@ -46,4 +50,15 @@ double noise__of_trips(struct estimate a, struct estimate b, size_t nr_compared)
 {
 	return critical_value(nr_compared) * hypot(error_of(a, a.value), error_of(b, b.value)) +
 	       MIN_TRIPS_CHANGE * fmin(a.value, b.value);
+}
+
+double noise__of_cost(double error, double samples, size_t nr_compared)
+{
+	return critical_value(nr_compared) * error_of((struct estimate){ 0, error, samples }, 1) +
+	       MIN_COST_CHANGE;
+}
+
+bool noise__is_passed(struct estimate change)
+{
+	return fabs(change.value) > critical_value(1) * change.error + ROUNDING;
 }

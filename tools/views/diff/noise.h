@@ -17,4 +17,10 @@ double noise__of_share(struct estimate a, struct estimate b, size_t nr_compared)
 double noise__of_taken(struct estimate a, struct estimate b, size_t nr_compared);
 double noise__of_trips(struct estimate a, struct estimate b, size_t nr_compared);
 
+/* For the relative change in a cost, which has this relative @error and rests on so many @samples */
+double noise__of_cost(double error, double samples, size_t nr_compared);
+
+/* For a single figure, which is 0 if nothing has changed */
+bool noise__is_passed(struct estimate change);
+
 #endif /* BRTYPE_TOOLS_VIEWS_DIFF_NOISE_H */

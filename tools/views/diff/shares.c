@@ -120,24 +120,13 @@ static void add_function(struct table *table, const struct function_group *group
 		size_of(time) + 1e-12 * (time->side[AFTER].value > time->side[BEFORE].value);
 }
 
-/* Where code can be read on one side only, all shares of instructions are of different wholes. */
-static bool counts_alike(const struct function_groups *groups)
-{
-	array__for_each(group, &groups->all)
-		if (group->pooled && group->members[BEFORE].nr && group->members[AFTER].nr &&
-		    !group->members[BEFORE].at[0]->place.binary->image !=
-			    !group->members[AFTER].at[0]->place.binary->image)
-			return false;
-	return true;
-}
-
 struct table diff_functions(const struct comparison *comparison)
 {
 	const struct function_groups *groups = &comparison->groups;
 	struct table table = TABLE("functions", "Shares of functions", function_columns);
 	size_t i, nr = groups->all.nr, nr_compared = 0;
 	struct shares *time = xcalloc(nr, sizeof(*time)), *insns = xcalloc(nr, sizeof(*insns));
-	bool alike = counts_alike(groups);
+	bool alike = function_groups__count_alike(groups);
 	enum side side;
 
 	for (side = BEFORE; side < NR_SIDES; side++)

@@ -127,12 +127,17 @@ static void add_table(struct page *page, json_object *object, const struct table
 
 void page__add_tab(struct page *page, const char *name, const struct table *tables, size_t nr)
 {
-	json_object *tab = json__add_object(page->tabs, NULL),
-		    *list = json__add_array(tab, "tables");
-	size_t i;
+	json_object *tab, *list;
+	size_t i = 0;
 
+	while (i < nr && !table__is_shown(&tables[i]))
+		i++;
+	if (i == nr)
+		return;
+	tab = json__add_object(page->tabs, NULL);
+	list = json__add_array(tab, "tables");
 	json__add_text(tab, "name", name);
-	for (i = 0; i < nr; i++)
+	for (; i < nr; i++)
 		if (table__is_shown(&tables[i]))
 			add_table(page, json__add_object(list, NULL), &tables[i]);
 }

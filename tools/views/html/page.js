@@ -104,7 +104,8 @@ function show() {
 	shown.focus = controls().indexOf(document.activeElement);
 	shown.caveatsOpen = main.querySelector('.caveats')?.open;
 	shown = currentState();
-	const parts = [drawCaveats(shown.caveatsOpen ?? name === 'summary'), ...screens.get(name)(shown, ...rest)].filter(Boolean);
+	const parts = [data.verdict && html('p', { class: 'verdict' }, data.verdict),
+		drawCaveats(shown.caveatsOpen ?? name === 'summary'), ...screens.get(name)(shown, ...rest)].filter(Boolean);
 
 	tabLinks.forEach((link, other) => (other === name ? link.setAttribute('aria-current', 'page') : link.removeAttribute('aria-current')));
 	main.replaceChildren(...parts);

@@ -11,6 +11,7 @@ struct report_options {
 	u32 types; /* a bit for each */
 	const char *binaries;
 	const char *symbols;
+	const char *unit; /* the function that is the unit of work, or NULL */
 	struct percent_type percent_type;
 	size_t top; /* how many rows a table shows */
 	bool all_details; /* as JSON has them */

@@ -3,6 +3,7 @@
 
 #include "tools/base/escape.h"
 #include "tools/base/message.h"
+#include "tools/views/caveats.h"
 #include "tools/views/report/report.h"
 
 static const char *const statistic_names[NR_STATISTICS] = {
@@ -55,7 +56,7 @@ void profile__print_counts(const struct profile *profile)
 {
 	size_t nr_events = profile->recorded.nr;
 
-	printf("# Samples: %llu", profile->nr_samples);
+	printf("# Samples: %llu", profile->nr_records);
 	array__for_each(event, &profile->recorded) {
 		char *name = escape_text(event->name);
 
@@ -65,6 +66,8 @@ void profile__print_counts(const struct profile *profile)
 			printf("\n#   %llu of event '%s'", event->samples.hits, name);
 		free(name);
 	}
+	if (profile->nr_samples != profile->nr_records)
+		printf("\n# Ticks among them: %llu", profile->nr_samples);
 	printf("\n# Branch entries: %llu\n", profile->entries.hits);
 }
 
@@ -90,6 +93,7 @@ static void print_statistics(const struct report *report)
 
 void profile__print_report(const struct profile *profile, const struct report_options *options)
 {
+	struct texts caveats = profile__caveats(profile);
 	struct report report;
 	struct tables tables;
 
@@ -101,6 +105,8 @@ void profile__print_report(const struct profile *profile, const struct report_op
 		printf("# Selected by the filters: %llu\n", report.selected);
 	if (report.computed)
 		printf("# Types computed from the binaries: %llu\n", report.computed);
+	caveats__print(&caveats);
+	texts__exit(&caveats);
 	tables__print(&(struct tables){ tables.at, 2 });
 	print_statistics(&report);
 	tables__print(&(struct tables){ tables.at + 2, 1 });
@@ -114,7 +120,8 @@ static void add_counts(json_object *root, const struct report *report)
 	json_object *object, *events;
 	size_t i;
 
-	json__add_count(root, "samples", report->profile->nr_samples);
+	json__add_count(root, "samples", report->profile->nr_records);
+	json__add_count(root, "ticks", report->profile->nr_samples);
 	json__add_count(root, "entries", report->profile->entries.hits);
 	json__add_count(root, "selected", report->selected);
 	json__add_count(root, "computed", report->computed);
