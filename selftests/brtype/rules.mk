@@ -57,7 +57,7 @@ $O/selftests/unit/scheduler: LDLIBS += \
 UNIT_TESTS := $(call binaries,$(filter %/models.c,$(UNIT_SRCS)) $(filter-out %/models.c,$(UNIT_SRCS)))
 NATIVE_TESTS := $(UNIT_TESTS) $(wildcard $T/native/*.sh)
 # "make check" has three minutes, so a script is in it only if it is named here. The longest come first.
-QUICK_TESTS := $(patsubst %,$T/native/%.sh,preload record annotate binaries export read_formats \
+QUICK_TESTS := $(patsubst %,$T/native/%.sh,preload record annotate binaries export gate read_formats \
 	views inject diff check_file report browser manual release layers harness uapi) $(UNIT_TESTS)
 SLOW_TESTS := $(filter-out $(QUICK_TESTS),$(NATIVE_TESTS))
 

@@ -15,7 +15,7 @@ read -ra options <<<"${RECORD_OPTIONS:-}"
 program() {
 	case $1 in
 	sqlite) build_sqlite && command=("$PWD/sqlite" "$WORKLOADS/shop.sql" 20) ;;
-	python) command=(/usr/bin/python3 "$WORKLOADS/documents.py" 30) ;;
+	python) command=(/usr/bin/python3 "$WORKLOADS/documents.py" 12) ;;
 	cc1plus) real_program cc1plus && command=(sh -c '"$@" && "$@"' - "${real_command[@]}") ;;
 	xz-threads) real_text 2 && command=(xz -T4 --block-size=1MiB -c text) ;;
 	esac

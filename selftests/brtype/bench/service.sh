@@ -31,35 +31,50 @@ load() {
 		awk -F '"' 'NR == 2 { print $4, $14, $16 }' >>"$1"
 }
 
-# column FORMAT EXPRESSION
+# column NAME FORMAT EXPRESSION
 column() {
-	paste plain recorded | awk "{ print $2 }" | summarise "$1"
+	paste plain "$1" | awk "{ print $3 }" | summarise "$2"
+}
+
+# attach NAME RECORDER: add a line each to NAME and to NAME.rate.
+attach() {
+	local start
+
+	"$2" record -N --source ptrace -p "$server" 2>log &
+	sleep 0.1
+	read -r start _ <"/proc/$server/schedstat"
+	load "$1"
+	kill $!
+	wait $!
+	awk -v start="$start" -v entries="$(entries_of log)" '{ print 1e9 * entries / ($1 - start) }' \
+		"/proc/$server/schedstat" >>"$1.rate"
 }
 
 # shellcheck disable=SC2016
 redis() {
-	local round server
+	local round server name
 
 	redis-server --port 0 --unixsocket "$PWD/socket" --save '' >/dev/null &
 	server=$!
 	sleep 0.5
 	load warm-up
 	for ((round = 0; round < ROUNDS; round++)); do
+		attach recorded brtype
 		load plain
-		brtype record -q -N --source ptrace -p $server 2>/dev/null &
-		sleep 0.1
-		load recorded
-		kill $!
-		wait $!
+		attach baseline "$baseline"
 	done
 	kill $server
 	echo "Redis at the defaults: medians of $ROUNDS rounds, with quartiles"
-	echo "throughput, as a ratio: $(column %.3f '$4 / $1')"
-	echo "p99 latency, as a ratio: $(column %.3f '$5 / $2')"
-	echo "longest request, in ms: $(column %.2f '$6') recorded, and $(column %.2f '$3') alone"
+	for name in recorded baseline; do
+		echo "$name: throughput, as a ratio: $(column $name %.3f '$4 / $1')"
+		echo "$name: p99 latency, as a ratio: $(column $name %.3f '$5 / $2')"
+		echo "$name: longest request, in ms: $(column $name %.2f '$6'), and $(column $name %.2f '$3') alone"
+		echo "$name: entries a CPU-second: $(summarise %.0f <$name.rate)"
+	done
 }
 
-pools
-echo
-redis
-echo
+build_baseline
+for part in ${PARTS:-pools redis}; do
+	$part
+	echo
+done

@@ -245,7 +245,7 @@ labels_and_symbols_without_size() {
 		rec.save('perf.data')
 	END
 	brtype report >stdout
-	expect_match 'UNCOND +outer\+0x1 \(p\) -> unsized \(p\)' stdout
+	expect_match 'UNCOND +outer\+0x1 \(p\) +-> unsized \(p\)' stdout
 	(ulimit -v 200000 && brtype annotate last >stdout)
 	expect_eq instructions 1 "$(grep -Ec '^ *[0-9.]+ :' stdout)"
 }

@@ -204,7 +204,7 @@ json_has_every_warning() {
 		        said = subprocess.run(['brtype', *command, name], capture_output=True, text=True).stderr
 		        warnings = set(re.findall('warning: (.*)', said))
 		        assert words in said and warnings <= set(brtype(*command, name)['notes']), (command, said)
-		assert brtype('report', '-i', 'whole.data')['notes'] == []
+		assert 'time bias' in only(brtype('report', '-i', 'whole.data')['notes'])
 	END
 }
 

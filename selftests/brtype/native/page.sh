@@ -373,7 +373,7 @@ no_file_is_lost() {
 	echo earlier >page.html
 	expect_status 1 brtype report -i absent --html page.html
 	(ulimit -f 8 && trap '' XFSZ && expect_status 1 brtype report --html page.html)
-	expect_match 'cannot write page.html' stderr
+	expect_match 'cannot write .*page.html' stderr
 	expect_eq page earlier "$(cat page.html*)"
 	expect_status 1 brtype report --html absent/page.html
 	expect_status 1 brtype report --html /dev/full

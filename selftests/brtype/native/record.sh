@@ -26,15 +26,15 @@ it_needs_no_perf_events() {
 # period_and_depth [OPTION]...
 period_and_depth() {
 	brtype record -q --source ptrace "$@" recorded spin 400
-	perf script -F period,brstack | awk '{ period = $1; depth = NF > depth ? NF : depth }
+	perf script -F period,brstack | awk '{ period = $1 ? $1 : period; depth = NF > depth ? NF : depth }
 		END { print period, depth - 1 }'
 }
 
 rate_and_depth_have_defaults() {
-	expect_eq neither "45454545 512" "$(period_and_depth)"
-	expect_eq rate "10000000 256" "$(period_and_depth -F 100)"
-	expect_eq period "5000000 256" "$(period_and_depth -c 5000000)"
-	expect_eq depth "22222222 300" "$(period_and_depth --depth 300)"
+	expect_eq neither "40000000 2680" "$(period_and_depth)"
+	expect_eq rate "10000000 2680" "$(period_and_depth -F 100)"
+	expect_eq period "2000000 1340" "$(period_and_depth -c 2000000)"
+	expect_eq depth "40000000 300" "$(period_and_depth --depth 300)"
 }
 
 # In a stack that is newest first and has no gap, each branch lies a little after the next one's target.

@@ -57,9 +57,10 @@ aliased_memory_ends_stacks() {
 	expect_match '^ *# +[0-9]+ memory +[0-9a-f ]+/.*stepped\+0x' stdout
 }
 
-the_kernels_clock_data_ends_stacks() {
+stacks_run_through_the_kernels_clock_data() {
 	verify 0 coarse-clock --entries 1000
-	expect_match '^ *# +[0-9]+ memory +[0-9a-f ]+\[vdso\]\+0x' stdout
+	expect_no_match 'stop (memory|volatile)' stdout
+	expect_match '# stop full: [1-9]' stdout
 }
 
 a_move_to_another_cpu_is_no_mismatch() {
@@ -234,7 +235,7 @@ bad_usage_is_explained() {
 }
 
 ktap_run a_plain_program_agrees the_deepest_stacks_agree an_unseen_writer_fails_the_check \
-	another_thread_is_named_as_a_cause aliased_memory_ends_stacks the_kernels_clock_data_ends_stacks \
+	another_thread_is_named_as_a_cause aliased_memory_ends_stacks stacks_run_through_the_kernels_clock_data \
 	a_move_to_another_cpu_is_no_mismatch restartable_sequences_are_not_stepped signals_set_stacks_aside \
 	no_signal_is_lost sigterm_ends_the_check sigterm_is_passed_on_while_the_checker_finishes \
 	a_pending_sigtrap_stays_pending a_blocked_sigtrap_keeps_its_handler an_ignored_sigtrap_stays_ignored pushf_sees_no_trap_flag \

@@ -3,11 +3,12 @@
 import json
 import sys
 
+# The check for cycles hashes addresses, which are shorter under valgrind.
 TEXT = json.dumps([
     {"id": n, "name": f"customer {n * 7919 % 10007}", "tags": [f"t{n % m}" for m in (3, 7, 31)],
      "orders": [{"item": n * k % 977, "price": n * k % 1013 / 8} for k in range(n % 5)]}
     for n in range(20000)
-])
+], check_circular=False)
 
 for _ in range(int(sys.argv[1])):
     by_tag = {}
@@ -16,5 +17,5 @@ for _ in range(int(sys.argv[1])):
         by_tag.setdefault(customer["tags"][2], []).append(customer)
     for customers in by_tag.values():
         customers.sort(key=lambda customer: customer["name"])
-    size = len(json.dumps(by_tag, sort_keys=True))
+    size = len(json.dumps(by_tag, sort_keys=True, check_circular=False))
 print(size)
