@@ -28,8 +28,12 @@ static const struct {
 
 /* A chain of so many links walks a structure, whose size shows in the length of its steps. */
 #define MIN_CHAIN 3
-/* A read from memory, after a walk of page tables that are not in the caches either */
-#define MAX_STEP_TIME 7000ULL
+/*
+ * A read from memory, after a walk of page tables that are not in the caches either. It is set high,
+ * because the fastest loops reach the depth long before their time is up.
+ */
+#define MAX_STEP_TIME	    14000ULL
+#define STEP_BYTES_PER_TIME 2048
 
 static bool is_strided(const struct brt_misses *misses, u64 addr, u64 used)
 {
@@ -116,7 +120,7 @@ unsigned int brt_miss_time(struct brt_misses *misses, u64 addr, const u8 *line, 
 
 	misses->chained = pattern == LINKED && !used ? misses->chained + 1 : 0;
 	if (misses->chained >= MIN_CHAIN)
-		time += min(step / BRT_BLOCK_SIZE, MAX_STEP_TIME);
+		time += min(step / STEP_BYTES_PER_TIME, MAX_STEP_TIME);
 	*misses = (struct brt_misses){ { addr, last[0], last[1], last[2] },
 				       { line, misses->line[0] },
 				       misses->chained,

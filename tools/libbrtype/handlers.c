@@ -178,7 +178,7 @@ sighandler_t handlers__replaced(int signal, sighandler_t old)
 		return old;
 	if ((void *)old == actions[signal].handler && !gate__is_parents())
 		actions[signal].lacks_flag = false;
-	return (void *)old == move_signal ? (void *)actions[signal].handler : old;
+	return (void *)old == move_signal ? (sighandler_t)(void *)actions[signal].handler : old;
 }
 
 /* If another thread changes the action meanwhile, its change must stand. */
