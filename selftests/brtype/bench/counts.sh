@@ -9,6 +9,8 @@
 . "$TOP/selftests/brtype/harness/real.sh"
 
 ENTRIES=${ENTRIES:-3000000}
+# The baseline sees so little of a server that it would take an hour.
+MAX_SECONDS=${MAX_SECONDS:-240}
 # A folder that keeps callgrind's counts, which take most of the time, for the next run
 EXACT=${EXACT:-$PWD}
 read -ra options <<<"${RECORD_OPTIONS:-}"
@@ -44,10 +46,10 @@ program() {
 
 # measure RECORDER...: record runs of the job until they have ENTRIES, and print their overlap.
 measure() {
-	local entries=0 run=0
+	local entries=0 run=0 end=$((SECONDS + MAX_SECONDS))
 
 	rm -f ./*.data
-	while ((entries < ENTRIES)); do
+	while ((entries < ENTRIES && SECONDS < end)); do
 		quietly "${job[@]}" "$@" -N -o $((run++)).data -- "${command[@]}"
 		entries=$((entries + $(entries_of quietly.log)))
 	done
@@ -56,12 +58,12 @@ measure() {
 }
 
 row() {
-	printf '%-8s %9s %11s %12s\n' "$@"
+	printf '%-8s %9s %11s %9s %11s\n' "$@"
 }
 
 build_baseline
 echo "Overlap with callgrind's counts of taken jumps and calls"
-row program entries 'overlap, %' 'baseline, %'
+row program entries 'overlap, %' baseline 'overlap, %'
 for name in ${PROGRAMS:-sqlite python cc1plus redis perl}; do
 	mkdir "$scratch/$name"
 	cd "$scratch/$name" || exit
@@ -74,6 +76,6 @@ for name in ${PROGRAMS:-sqlite python cc1plus redis perl}; do
 	requests=400000
 	now=$(measure brtype record "${options[@]}")
 	before=$(measure "$baseline" record)
-	row "$name" "${now% *}" "${now#* }" "${before#* }"
+	row "$name" "${now% *}" "${now#* }" "${before% *}" "${before#* }"
 done
 echo

@@ -86,6 +86,7 @@ the_same_work_passes() {
 
 thin_recordings_say_so() {
 	version base
+	mkdir empty
 	brtype record -q -N -o thin.data ./base 60
 	brtype record -q -N -D 9000 -o empty.data ./base 0
 	expect_status 4 brtype diff --json --limit 1 --per handle_request base.data thin.data
@@ -94,6 +95,8 @@ thin_recordings_say_so() {
 	expect_match '^Unknown: .* Record at least [0-9]+ times as long' stdout
 	expect_status 4 brtype diff --limit 0.001 base.data base.data
 	expect_status 0 brtype diff base.data thin.data
+	expect_status 4 brtype diff --limit 1 --symfs empty base.data base.data
+	expect_match '^Unknown: the instructions cannot be counted' stdout
 	expect_status 2 brtype diff --limit many base.data base.data
 	expect_status 1 brtype diff --limit 1 base.data,gone.data base.data
 }

@@ -5,6 +5,9 @@
 /* A change in calls is passed on to callees so many times. */
 #define CALL_DEPTH 24
 
+/* Of the entries, as in code that a JIT compiler has made */
+#define MAX_UNREAD_PERCENT 20.0
+
 /* A loop or a line with less of its function's change is not worth a row. */
 #define MIN_PART 0.05
 
@@ -347,6 +350,18 @@ static void analyse(struct analysis *analysis)
 	free(calls);
 }
 
+/* A recording that is too thin to tell passes. */
+static bool shows_instructions(const struct flow *flow)
+{
+	u64 without_code = 0;
+
+	if (flow->profile->nr_samples < MIN_SAMPLES)
+		return true;
+	array__for_each(step, &flow->steps)
+		without_code += place__code(step->from) ? 0 : step->count;
+	return flow->instructions && percent(without_code, flow->profile->entries.hits) < MAX_UNREAD_PERCENT;
+}
+
 void cost_changes__init(struct cost_changes *changes, const struct flow *flows,
 			const struct function_groups *groups, const char *unit)
 {
@@ -365,8 +380,7 @@ void cost_changes__init(struct cost_changes *changes, const struct flow *flows,
 			    &(struct function_classes){ groups->of[side], groups->all.nr }, unit);
 		analysis.scale[side] = unit ? &costs->units : &costs->total.instructions;
 		changes->samples = fmin(changes->samples, series__samples(analysis.scale[side]));
-		changes->can_count &=
-			flows[side].instructions || flows[side].profile->nr_samples < MIN_SAMPLES;
+		changes->can_count &= shows_instructions(&flows[side]);
 	}
 	if (changes->samples < MIN_SAMPLES || !changes->can_count)
 		return;

@@ -52,7 +52,7 @@ static char *explain_unknown(const struct verdict *verdict, const struct cost_ch
 {
 	if (isnan(verdict->longer) && isnan(changes->total.value))
 		return xstrdup(
-			"Unknown: the instructions cannot be counted on both sides. That takes the binaries, and stacks of all branches.");
+			"Unknown: the instructions cannot be counted on both sides. That takes the binaries or a jitdump, and stacks of all branches.");
 	if (isnan(verdict->longer))
 		return xasprintf(
 			"Unknown: %.0f%% of the instructions are in changed functions that are seldom called. Name a unit of work with --per.",
