@@ -27,8 +27,10 @@ enum {
 	STAT_CHILD_UTIME = 16,
 	STAT_CHILD_STIME = 17,
 	STAT_THREADS = 20,
+	STAT_SIZE = 23,
 	STAT_START_CODE = 26,
 	STAT_START_STACK = 28,
+	STAT_EXIT_SIGNAL = 38,
 	STAT_PROCESSOR = 39
 };
 
@@ -100,12 +102,16 @@ int proc__parse_stat(const char *text, struct proc_stat *stat)
 			stat->has_exec = !(strtoull(at, NULL, 10) & PF_FORKNOEXEC);
 		else if (field == STAT_CHILD_FAULTS)
 			stat->had_children = *at != '0';
+		else if (field == STAT_SIZE)
+			stat->size = strtoull(at, NULL, 10);
 		else if (field == STAT_START_CODE)
 			stat->start_code = strtoull(at, NULL, 10);
 		else if (field == STAT_START_STACK)
 			stat->start_stack = strtoull(at, NULL, 10);
 		else if (field == STAT_THREADS)
 			stat->nr_threads = strtol(at, NULL, 10);
+		else if (field == STAT_EXIT_SIGNAL)
+			stat->ends_silently = *at == '0';
 		else if (field == STAT_PROCESSOR)
 			stat->cpu = strtol(at, NULL, 10);
 	}

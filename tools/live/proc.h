@@ -25,6 +25,8 @@ struct proc_stat {
 	u64 child_user_time;
 	bool has_exec; /* since it was created, which is never so for a second thread */
 	bool had_children; /* its process has waited for one */
+	bool ends_silently; /* it is a process, and its parent gets no signal at its end */
+	u64 size; /* of its address space */
 	u64 start_code; /* this and the next are set by an exec */
 	u64 start_stack;
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -356,8 +357,11 @@ static int record(struct recorder *recorder)
 static int observe(struct workload *workload, void *arg)
 {
 	struct recorder *recorder = arg;
-	int err = record(recorder);
+	int err;
 
+	/* Each further arena would take 64 MB of the address space, whose limit we share with the command. */
+	mallopt(M_ARENA_MAX, 1);
+	err = record(recorder);
 	output__abandon(&recorder->files.output);
 	return -err;
 }

@@ -156,7 +156,7 @@ boehm_collector() {
 }
 
 guile_with_threads() {
-	CANNOT_RUN_IN=few-resources compare guile --no-auto-compile -c '(use-modules (ice-9 threads))
+	CANNOT_RUN_IN='few-resources little-memory' compare guile --no-auto-compile -c '(use-modules (ice-9 threads))
 		(display (n-par-map 3 (lambda (n) (apply + (map (lambda (i) (length (iota n))) (iota 3000)))) (iota 12 200)))'
 }
 
@@ -281,7 +281,7 @@ gdb_with_breakpoints() {
 	build_spinner gcc
 	CANNOT_RUN_IN=little-memory compare sh -c 'gdb -q -nx -batch -ex "set disable-randomization off" -ex "break churn" \
 		-ex "ignore 1 200" -ex run -ex "print round" -ex delete -ex continue --args ./spinner 1 1000 2>&1 |
-		grep -Eo "^[$]1 = .*|^sum .*|exited normally|ptrace.*"'
+		grep -Eo "[$]1 = [0-9]+|sum [0-9]+|exited normally|ptrace.*"'
 }
 
 strace_following_children() {

@@ -41,10 +41,10 @@ char *privileges__explain_refusal(pid_t pid, int err, bool is_descendant)
 	struct proc_status status;
 	int scope = yama_scope();
 
-	if (err == -ESRCH || proc__status(pid, &status))
-		return xasprintf("process %d does not exist, or has ended", pid);
 	if (err == -EAGAIN)
 		return xstrdup("the recorder cannot make a timer; raise 'ulimit -i'");
+	if (err == -ESRCH || proc__status(pid, &status))
+		return xasprintf("process %d does not exist, or has ended", pid);
 	if (status.tracer)
 		return xasprintf(
 			"ptrace is refused: process %d is already traced by process %d; end that debugger or tracer, or load the brtype module",

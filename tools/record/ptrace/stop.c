@@ -399,6 +399,23 @@ static void close_tick(struct stopper *stopper)
 	stopper->tick = -EBADF;
 }
 
+static int note_child(pid_t pid, void *newest)
+{
+	*(pid_t *)newest = pid;
+	return 0;
+}
+
+/* LeakSanitizer and crash handlers clone such a child to trace its parent, and fail if we do. */
+static bool expects_tracer(pid_t tid)
+{
+	struct proc_stat stat;
+	pid_t newest = 0;
+
+	proc__for_each_child(tid, note_child, &newest);
+	return newest && !proc__stat(newest, &stat) && stat.ends_silently && !stat.has_exec &&
+	       stat.state != 'Z' && stat.runtime < NSEC_PER_SEC;
+}
+
 static enum stop_result seize_and_stop(struct stopper *stopper)
 {
 	long options = PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
@@ -406,7 +423,7 @@ static enum stop_result seize_and_stop(struct stopper *stopper)
 	int signal;
 
 	if (proc__status(tid, &stopper->status) || proc__stat(tid, &stopper->stat) ||
-	    (stopper->tick < 0 && stopper->stat.state != 'R'))
+	    (stopper->tick < 0 && stopper->stat.state != 'R') || expects_tracer(tid))
 		return STOP_MISSED;
 	/* A fork then ends the attempt, so that delay_sigchld() misses no child. */
 	if (fears_sigchld(stopper))
@@ -434,7 +451,8 @@ enum stop_result stopper__stop(struct stopper *stopper, pid_t tid)
 	stopper->has_stopped_at_tick = false;
 	stopper->has_prolonged_wait = false;
 	ticked = false;
-	stopper->tick = tick_period ? tick__open(tid, tick_period) : -ENODEV;
+	stopper->tick =
+		tick_period && !stopper->plan.is_brief ? tick__open(tid, tick_period) : -ENODEV;
 	if (stopper->tick == -EMFILE || stopper->tick == -ESRCH)
 		return STOP_MISSED;
 
@@ -463,7 +481,7 @@ enum stop_result stopper__stop(struct stopper *stopper, pid_t tid)
 	if (!stopper->has_stopped_at_tick)
 		close_tick(stopper);
 
-	if (result || cpu->load(stopper->regs))
+	if (result || expects_tracer(tid) || cpu->load(stopper->regs))
 		return result ?: STOP_MISSED;
 	if (cpu->get_call(stopper->regs, &call))
 		return STOP_IN_KERNEL;

@@ -32,12 +32,14 @@ enum stop_result {
  * @is_first_thread: signals for its process are checked against it, so it is not traced for long
  * @only_if_on_cpu: it is not to be waited for while it waits for a CPU
  * @only_if_awake: it is not to be traced while it sleeps, however short its bursts are
+ * @is_brief: it is interrupted at once, and not traced while it runs on to a tick
  */
 struct stop_plan {
 	u64 burst;
 	bool is_first_thread;
 	bool only_if_on_cpu;
 	bool only_if_awake;
+	bool is_brief;
 };
 
 /**

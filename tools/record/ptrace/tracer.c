@@ -9,6 +9,9 @@
 #include "tools/record/ptrace/privileges.h"
 #include "tools/record/ptrace/tracer.h"
 
+/* Hardly anything else reserves so much address space. */
+#define SANITIZER_SIZE (2ULL << 40)
+
 #define LET_GO_PATIENCE NSEC_PER_SEC
 
 static void lose_sample(struct tracer *tracer, struct traced_thread *thread)
@@ -103,6 +106,9 @@ static struct stop_plan plan_stop(const struct scheduler *scheduler,
 {
 	const struct scheduler_thread *polled = &thread->scheduler;
 
+	/* LeakSanitizer traces the process as it ends, and fails it if we are in the way. */
+	if (polled->stat.size >= SANITIZER_SIZE)
+		return (struct stop_plan){ .is_brief = true };
 	if (scheduler->can_wait && scheduler__is_bursty(polled))
 		return (struct stop_plan){ .burst = min(polled->burst, scheduler->period),
 					   .is_first_thread = thread->tid == thread->process->pid,

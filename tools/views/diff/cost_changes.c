@@ -359,7 +359,8 @@ static bool shows_instructions(const struct flow *flow)
 		return true;
 	array__for_each(step, &flow->steps)
 		without_code += place__code(step->from) ? 0 : step->count;
-	return flow->instructions && percent(without_code, flow->profile->entries.hits) < MAX_UNREAD_PERCENT;
+	return flow->instructions &&
+	       percent(without_code, flow->profile->entries.hits) < MAX_UNREAD_PERCENT;
 }
 
 void cost_changes__init(struct cost_changes *changes, const struct flow *flows,

@@ -13,7 +13,7 @@
  * that many in any one function whose code has not.
  */
 #define SLACK_FOR_NEW_CODE  2
-#define SLACK_FOR_SAME_CODE 5
+#define SLACK_FOR_SAME_CODE 10
 
 /* Below this, no recording would do. */
 #define MIN_LIMIT 0.0001
