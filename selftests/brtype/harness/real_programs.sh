@@ -9,7 +9,7 @@ QUICK_PROGRAMS=(python_with_timers_and_threads perl_with_forks node_with_a_worke
 
 OTHER_PROGRAMS=(java_with_faults mono_with_threads go_with_goroutines haskell_shellcheck erlang_with_processes
 	php_with_a_time_limit tcl_with_events ruby_with_fibers luajit_with_coroutines
-	boehm_collector guile_with_threads sbcl_with_threads
+	boehm_collector guile_collecting sbcl_with_threads
 	bubblewrap_sandbox seccomp_that_kills man_in_its_sandbox proot_sandbox fakeroot_and_faketime
 	qemu_user valgrind_memcheck gdb_with_breakpoints thread_sanitizer gperftools_profiler jemalloc_with_threads
 	boost_fibers python_greenlets perl_coro ripgrep_with_threads git_packing static_busybox musl_with_threads
@@ -155,9 +155,10 @@ boehm_collector() {
 	compare ./spinner 4 2500
 }
 
-guile_with_threads() {
-	CANNOT_RUN_IN='few-resources little-memory' compare guile --no-auto-compile -c '(use-modules (ice-9 threads))
-		(display (n-par-map 3 (lambda (n) (apply + (map (lambda (i) (length (iota n))) (iota 3000)))) (iota 12 200)))'
+# With threads, Guile 3.0.8 now and then hangs by itself.
+guile_collecting() {
+	CANNOT_RUN_IN=few-resources compare guile --no-auto-compile -c \
+		'(display (map (lambda (n) (apply + (map (lambda (i) (length (iota n))) (iota 3000)))) (iota 12 200)))'
 }
 
 sbcl_with_threads() {
