@@ -6,7 +6,7 @@
 #define NEW_TRACE_WORK	 130
 #define SHORT_CHECK_WORK 200
 /* Decoding, for each uop and for each byte */
-#define DECODE_WORK	 160
+#define DECODE_WORK	 215
 #define DECODE_BYTE_WORK 26
 /* Decoding and binding an instruction, and each of its bytes */
 #define FETCH_WORK 650
