@@ -136,9 +136,11 @@ check_build() {
 
 builds=(gcc+O2 g+++lto gcc+gc gcc+dwarf4+split gcc+dwz+separate gcc+static+stripped clang+zstd+separate
 	clang+packed clang+probes rustc+packed go+stripped)
+# llvm-dwp hangs on the DWARF 5 of GCC 12.
 [ "${1:-}" != --all ] || builds=(
 	{gcc,g++,clang,rustc}{+O2,+lto}{,+frames}{,+zlib,+zstd,+separate,+static,+stripped,+static+stripped}
-	{gcc,g++,clang}{,+dwarf4}{+gc,+gc+gold,+split,+packed,+gc+packed,+zdebug,+zstd+separate}
+	{gcc,g++,clang}{,+dwarf4}{+gc,+gc+gold,+split,+zdebug,+zstd+separate}
+	{gcc+dwarf4,g+++dwarf4,clang,clang+dwarf4}{+packed,+gc+packed}
 	{gcc,g++}{,+dwarf4}+dwz{,+separate} clang+{probes,lines} rustc+{split,packed}
 	go{+exe,+pie}{,+external}{,+stripped})
 for name in "${builds[@]}"; do
