@@ -317,7 +317,7 @@ a_continued_stack_is_no_tick() {
 		rec.sample(visits([3])[::-1], ip=at['g'], period=0)
 		rec.save('perf.data')
 		result = brtype('report', '--view', 'functions')
-		assert (result['samples'], result['entries']) == (1, 2 * len(visits([3]))), result
+		assert (result['samples'], result['ticks'], result['entries']) == (2, 1, 2 * len(visits([3]))), result
 		assert [(r['symbol'], r['samples']) for r in result['functions'] if r['samples']] == [('f', 1)]
 		assert all(b['period'] == 1000 * b['count'] for b in result['branches'])
 	END

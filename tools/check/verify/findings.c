@@ -71,7 +71,11 @@ static void add_ending(struct findings *findings, struct tracer *tracer, enum br
 
 static const char *other_writers(const struct stepper *stepper)
 {
-	if (stepper->thread->hold->stopper.stat.nr_threads > 1)
+	struct proc_stat now;
+
+	/* The first count is from just before the stop, and a thread may have begun since. */
+	if (stepper->thread->hold->stopper.stat.nr_threads > 1 ||
+	    (!proc__stat(stepper->thread->tid, &now) && now.nr_threads > 1))
 		return "another thread of the process";
 	if (stepper->tracer->sampler.snapshot->saw_shared)
 		return "a process that shares this memory";

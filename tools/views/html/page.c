@@ -42,7 +42,7 @@ void page__add_recording(struct page *page, const char *name, const struct flow 
 
 	json__add_name(object, "name", name);
 	json__add_name(object, "event", flow->event ? flow->event->name : "none");
-	json__add_count(object, "samples", profile->nr_samples);
+	json__add_count(object, "samples", profile->nr_records);
 	json__add_count(object, "entries", profile->entries.hits);
 	json__add_number(object, "depth", share_of(profile->entries.hits, profile->nr_stacks), 0);
 }
