@@ -108,7 +108,12 @@ static void print_view(const struct request *request, const struct profile *prof
 		tables__add_json(&tables, root);
 		json__print(root);
 	} else if (request->view == VIEW_BRANCHES && (request->view_given || !options.unit)) {
+		size_t nr_shown = profile->biases.nr;
+
 		profile__print_report(profile, &options);
+		if (caveats.nr > nr_shown)
+			caveats__print(
+				&(struct texts){ caveats.at + nr_shown, caveats.nr - nr_shown });
 		tables__print(&per);
 	} else {
 		profile__print_counts(profile);

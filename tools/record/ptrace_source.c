@@ -93,10 +93,8 @@ char *ptrace_source__plan(const struct record_request *request, unsigned int fre
 {
 	bool is_server = !request->frequency && !request->period && !request->depth &&
 			 !request->is_self && looks_like_server(&request->target);
-	u64 period = request->period ?:
-				       NSEC_PER_SEC / (request->frequency ?:
-							       is_server  ? SERVER_FREQUENCY :
-									    frequency);
+	unsigned int usual = is_server ? SERVER_FREQUENCY : frequency;
+	u64 period = request->period ?: NSEC_PER_SEC / (request->frequency ?: usual);
 
 	if (!plan->attr.exclude_kernel || request->target.system_wide)
 		return xstrdup("k, -a, -C and -G need branch hardware or the brtype module");

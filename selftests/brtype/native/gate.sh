@@ -94,6 +94,8 @@ thin_recordings_say_so() {
 	expect_status 4 brtype diff --limit 1 base.data empty.data
 	expect_match '^Unknown: .* Record at least [0-9]+ times as long' stdout
 	expect_status 4 brtype diff --limit 0.001 base.data base.data
+	expect_status 0 brtype report --view branches --per handle_request -i thin.data
+	expect_match '^# Note: the stacks hold [0-9]+ calls of handle_request' stdout
 	expect_status 0 brtype diff base.data thin.data
 	expect_status 4 brtype diff --limit 1 --symfs empty base.data base.data
 	expect_match '^Unknown: the instructions cannot be counted' stdout

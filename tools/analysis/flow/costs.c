@@ -11,7 +11,7 @@
 #define TIME_BIAS 0.03
 
 /* A part of a function is not entered by every call. A clone is. */
-bool function__is_unit(const struct function *function, const char *unit)
+static bool function__is_unit(const struct function *function, const char *unit)
 {
 	struct symbol *symbol = function->symbol;
 	size_t len = symbol ? name__base_length(symbol->raw_name) : 0;

@@ -62,9 +62,6 @@ static inline u32 costs__group(const struct costs *costs, u32 block)
 /* Whether a step counts as a call. One into another part of the same group does not. */
 bool costs__is_call(const struct costs *costs, const struct step *step);
 
-/* Whether a call of @function is one of the function that the user has named */
-bool function__is_unit(const struct function *function, const char *unit);
-
 /* Return false, after a message, if no such function ran in the recording that has this @name. */
 bool flow__check_unit(const struct flow *flow, const char *unit, const char *name);
 
