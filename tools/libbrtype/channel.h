@@ -42,7 +42,7 @@
 
 /**
  * struct channel_address - what a process needs before it may touch the channel
- * @recorder: the process that has the channel open, and that traces threads
+ * @recorder: a process that has the channel open
  * @fd: its descriptor
  * @seccomp_filters: how many the recorder itself runs under
  * @pid_levels: how many PID namespaces it is in

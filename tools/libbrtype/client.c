@@ -23,7 +23,6 @@ struct confinement {
 	u32 seccomp_mode;
 	u32 seccomp_filters;
 	u32 pid_levels;
-	u32 tracer;
 };
 
 extern void *__libc_stack_end;
@@ -40,8 +39,6 @@ static void parse_line(const char *line, struct confinement *own)
 		own->seccomp_mode = text__take_number(&at);
 	else if ((at = text__after(line, "Seccomp_filters:")))
 		own->seccomp_filters = text__take_number(&at);
-	else if ((at = text__after(line, "TracerPid:")))
-		own->tracer = text__take_number(&at);
 	else if ((at = text__after(line, "NSpid:")))
 		while (text__take_number(&at))
 			own->pid_levels++;
@@ -69,33 +66,13 @@ static bool read_confinement(struct confinement *own)
 	return !len;
 }
 
-static char *proc_path(char path[64], u32 pid, const char *folder, u32 number)
-{
-	text__put_number(text__put(text__put_number(text__put(path, "/proc/"), pid), folder),
-			 number);
-	return path;
-}
-
-static bool is_recorders_thread(const struct channel_address *address, u32 tid)
-{
-	char path[64];
-	long fd = sys(openat, AT_FDCWD, proc_path(path, address->recorder, "/task/", tid),
-		      O_RDONLY | O_CLOEXEC);
-
-	return fd >= 0 && !sys(close, fd);
-}
-
-/* A debugger would stop at our signal. The recorder is gone in a moment, or has just left. */
 static bool is_like_recorder(const struct channel_address *address)
 {
 	struct confinement own;
 
-	if (!read_confinement(&own) || own.pid_levels != address->pid_levels ||
-	    own.seccomp_filters != address->seccomp_filters ||
-	    (own.seccomp_mode && !own.seccomp_filters))
-		return false;
-	return !own.tracer || is_recorders_thread(address, own.tracer) ||
-	       (read_confinement(&own) && !own.tracer);
+	return read_confinement(&own) && own.pid_levels == address->pid_levels &&
+	       own.seccomp_filters == address->seccomp_filters &&
+	       (!own.seccomp_mode || own.seccomp_filters);
 }
 
 static bool limit_is_at_least(int resource, u64 least)
@@ -111,7 +88,9 @@ static bool map_channel(const struct channel_address *address)
 	char path[64], link[sizeof(CHANNEL_LINK)];
 	long fd, mapped;
 
-	proc_path(path, address->recorder, "/fd/", address->fd);
+	text__put_number(text__put(text__put_number(text__put(path, "/proc/"), address->recorder),
+				   "/fd/"),
+			 address->fd);
 	if (sys(readlinkat, AT_FDCWD, path, link, sizeof(link)) != sizeof(link) - 1 ||
 	    memcmp(link, CHANNEL_LINK, sizeof(link) - 1) != 0)
 		return false;

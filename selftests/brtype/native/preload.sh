@@ -55,12 +55,12 @@ threads_forks_and_execs_are_followed() {
 expect_usual_entries() {
 	local entries
 
-	expect_status 0 "$@" brtype record sh -c 'recorded spin 400 && unaware credentials'
+	expect_status 0 "$@" brtype record sh -c 'recorded spin 1000 && recorded threads'
 	expect_match '^brtype: source preload' stderr
 	expect_no_match 'warning|ptrace took' stderr
 	expect_match ' (9[0-9]|100)\.[0-9]% full stacks.* ([89][0-9]|100)% of ' stderr
 	entries=$(grep -Po '\d+(?= entries)' stderr)
-	[ "$entries" -gt 80000 ] || fail "only $entries entries"
+	[ "$entries" -gt 200000 ] || fail "only $entries entries"
 }
 
 containers_get_as_many_entries() {
@@ -77,6 +77,13 @@ ordinary_programs_keep_the_library() {
 	[ "$(wc -l <stacks)" -gt 10 ]
 	rustc -O -o rust - <<<'fn main() { std::thread::spawn(|| { let mut x = 0u64; for i in 0..300_000_000 { unsafe { std::ptr::write_volatile(&mut x, i) } } }).join().unwrap() }'
 	alone ./rust
+}
+
+# ptrace samples the dynamic linker, so some of these programs are traced as they start.
+a_start_under_the_recorders_ptrace_keeps_the_library() {
+	# shellcheck disable=SC2016
+	brtype record -q -F 250 sh -c 'for i in $(seq 1000); do printenv LD_PRELOAD; done' >lists
+	expect_eq "programs with the library" 1000 "$(grep -c libbrtype lists)"
 }
 
 many_groups_do_not_matter() {
@@ -207,7 +214,8 @@ a_program_records_itself() {
 
 ktap_run it_is_the_default_for_a_command stacks_fill_a_record a_high_rate_takes_ptrace \
 	a_low_share_is_told threads_forks_and_execs_are_followed containers_get_as_many_entries \
-	ordinary_programs_keep_the_library many_groups_do_not_matter \
+	ordinary_programs_keep_the_library a_start_under_the_recorders_ptrace_keeps_the_library \
+	many_groups_do_not_matter \
 	a_worker_that_drops_its_rights_is_still_sampled ptrace_samples_what_cannot_take_the_library \
 	an_empty_recording_names_its_cause gvisor_is_named a_killed_program_loses_no_sample \
 	stray_stores_do_not_damage_the_file code_is_known_after_its_file_has_changed \

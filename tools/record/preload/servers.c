@@ -96,12 +96,19 @@ static int read_status(struct server *server, pid_t tid, struct proc_status *sta
 static enum channel_phase check_thread(struct server *server, struct job *job)
 {
 	struct proc_status *status = &job->status;
+	pid_t stranger = 0;
 
-	if (read_status(server, job->sample.tid, status) || status->pid != job->sample.pid)
-		return ANSWER_STOP;
-	if (status->seccomp_filters != state.seccomp_filters)
-		return ANSWER_FILTERED;
-	return status->tracer && tgkill(getpid(), status->tracer, 0) ? ANSWER_STOP : ANSWER_GO_ON;
+	/* A tracer that is no thread of ours may be one that has just ended. */
+	while (!read_status(server, job->sample.tid, status) && status->pid == job->sample.pid) {
+		if (status->seccomp_filters != state.seccomp_filters)
+			return ANSWER_FILTERED;
+		if (!status->tracer || !tgkill(getpid(), status->tracer, 0))
+			return ANSWER_GO_ON;
+		if (status->tracer == stranger)
+			break;
+		stranger = status->tracer;
+	}
+	return ANSWER_STOP;
 }
 
 /* The copy keeps the alignment of the vector registers. */

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <unistd.h>
 
 #include "tools/base/clock.h"
 #include "tools/base/message.h"
@@ -208,17 +210,19 @@ void tracer__let_go(struct tracer *tracer)
 struct trial {
 	const struct tracer *tracer;
 	pid_t id;
+	pid_t own_tid;
 };
 
 /* The end of this thread lets go of the one that it has seized. */
 static void *try_to_seize(void *arg)
 {
-	const struct trial *trial = arg;
+	struct trial *trial = arg;
 	const struct tracer *tracer = trial->tracer;
 	const struct traced_thread *thread;
 	struct proc_stat stat;
 	char *reason = NULL;
 
+	trial->own_tid = gettid();
 	for (thread = tracer->tasks.threads; thread && !reason; thread = thread->hh.next) {
 		int err;
 
@@ -246,6 +250,9 @@ static int check_privileges(struct tracer *tracer, pid_t id)
 		return err;
 	}
 	pthread_join(thread, &reason);
+	/* The join comes before the kernel lets go, and a traced command would start unprivileged. */
+	while (!tgkill(getpid(), trial.own_tid, 0))
+		nanosleep(&(struct timespec){ .tv_nsec = 50 * NSEC_PER_USEC }, NULL);
 	tracer->may_trace = !reason;
 	if (reason && !tracer->ops->is_left_out) {
 		pr_err("%s", (char *)reason);
