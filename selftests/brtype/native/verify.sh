@@ -57,10 +57,10 @@ aliased_memory_ends_stacks() {
 	expect_match '^ *# +[0-9]+ memory +[0-9a-f ]+/.*stepped\+0x' stdout
 }
 
+# Each stack of the loop reads that data. A tick in the program's start may end at anything.
 stacks_run_through_the_kernels_clock_data() {
-	verify 0 coarse-clock --entries 1000
-	expect_no_match 'stop (memory|volatile)' stdout
-	expect_match '# stop full: [1-9]' stdout
+	verify 0 coarse-clock
+	[ $((4 * $(figure 'stop full'))) -ge $((3 * $(figure stacks))) ] || fail "$(cat stdout)"
 }
 
 a_move_to_another_cpu_is_no_mismatch() {
