@@ -88,9 +88,9 @@ static bool map_channel(const struct channel_address *address)
 	char path[64], link[sizeof(CHANNEL_LINK)];
 	long fd, mapped;
 
-	text__put_number(text__put(text__put_number(text__put(path, "/proc/"), address->recorder),
-				   "/fd/"),
-			 address->fd);
+	text__put_number(
+		text__put(text__put_number(text__put(path, "/proc/"), address->recorder), "/fd/"),
+		address->fd);
 	if (sys(readlinkat, AT_FDCWD, path, link, sizeof(link)) != sizeof(link) - 1 ||
 	    memcmp(link, CHANNEL_LINK, sizeof(link) - 1) != 0)
 		return false;

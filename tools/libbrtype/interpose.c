@@ -31,6 +31,7 @@
 /* The headers of Linux 5.10 have no names for these. */
 #define SET_SYSCALL_USER_DISPATCH 59
 #define NR_LANDLOCK_RESTRICT_SELF 446
+#define IOCTL_NEW_USERFAULTFD	  0xaa00
 
 #ifdef __x86_64__
 #define FIRST_GLIBC "GLIBC_2.2.5"
@@ -132,6 +133,12 @@ static void before_prctl(int option)
 		process__before_closing();
 }
 
+static void before_ioctl(unsigned int request)
+{
+	if (request == IOCTL_NEW_USERFAULTFD)
+		process__give_up();
+}
+
 static void before_syscall(long nr, long a, long b, long c, const void *caller)
 {
 	switch (nr) {
@@ -150,7 +157,10 @@ static void before_syscall(long nr, long a, long b, long c, const void *caller)
 		return give_up_for_all();
 	case SYS_mlockall:
 	case SYS_pkey_mprotect:
+	case SYS_userfaultfd:
 		return process__give_up();
+	case SYS_ioctl:
+		return before_ioctl((unsigned int)b);
 	case SYS_unshare:
 	case SYS_clone:
 		return before_unshare(a);
@@ -173,10 +183,10 @@ static void before_syscall(long nr, long a, long b, long c, const void *caller)
 /* Asked for one object's definition, or for the next, dlsym() finds libc's own. */
 static void before_lookup(const void *handle, const char *name)
 {
-	static const char *const names[] = { "mlockall",      "mmap",	   "mprotect",
-					     "pkey_mprotect", "prctl",	   "prlimit",
-					     "ptrace",	      "setrlimit", "sigaction",
-					     "sigaltstack",   "syscall" };
+	static const char *const names[] = { "ioctl",	  "mlockall",	   "mmap",
+					     "mprotect",  "pkey_mprotect", "prctl",
+					     "prlimit",	  "ptrace",	   "setrlimit",
+					     "sigaction", "sigaltstack",   "syscall" };
 	size_t i;
 
 	for (i = 0; handle != RTLD_DEFAULT && i < ARRAY_SIZE(names); i++)
@@ -196,6 +206,7 @@ static void before_new_id(long id, unsigned long own_id_type)
 
 /* clang-format off */
 BEFORE(prctl,		before_prctl((int)a))
+BEFORE(ioctl,		before_ioctl((unsigned int)b))
 BEFORE(setrlimit,	before_limit((int)a, b))
 BEFORE(setrlimit64,	before_limit((int)a, b))
 BEFORE(prlimit,		before_limit((int)b, c))

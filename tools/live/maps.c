@@ -44,6 +44,7 @@ struct vma_query {
 #define PAGE_PRESENT	    BIT_ULL(63)
 #define PAGE_OF_FILE	    BIT_ULL(61)
 #define PAGE_UFFD_PROTECTED BIT_ULL(57)
+#define PAGE_SOFT_DIRTY	    BIT_ULL(55)
 
 /* Each entry costs the kernel a cache miss, and a stack seldom uses many neighbours. */
 #define WINDOW_PAGES 8
@@ -54,12 +55,13 @@ struct vma_query {
 /* To map its files does not pay for a process that is stopped only a few times. */
 #define STOPS_WITHOUT_VIEWS 8
 
-/* The last two have a bit for each page, as of the stop numbered @stop. */
+/* The last three have a bit for each page, as of the stop numbered @stop. */
 struct window {
 	u64 number;
 	u64 stop;
-	u32 present;
-	u32 of_file;
+	u16 present;
+	u16 of_file;
+	u16 untouched;
 };
 
 /* Changes that cancel out in the sizes are found by age. A line takes about 1 us to read. */
@@ -358,6 +360,8 @@ static struct window read_window(struct maps *maps, u64 number)
 			window.present |= BIT(i);
 		if (entries[i] & PAGE_OF_FILE)
 			window.of_file |= BIT(i);
+		if (!(entries[i] & ~PAGE_SOFT_DIRTY))
+			window.untouched |= BIT(i);
 	}
 	return window;
 }
@@ -371,6 +375,25 @@ static const struct window *window_of(struct maps *maps, u64 page)
 	if (window->number != number || window->stop != stop_number)
 		*window = read_window(maps, number);
 	return window;
+}
+
+/* A copy that is not fresh may have memory that has been unmapped. */
+static bool fills_with_zeros(struct maps *maps, u64 addr)
+{
+	struct vma vma;
+
+	if (maps->lacks_query && !maps->fresh)
+		read_copy(maps);
+	return !maps__find(maps, addr, BRT_WRITE, &vma) && !vma.inode && !vma.shared &&
+	       vma.access == (BRT_READ | BRT_WRITE);
+}
+
+bool maps__is_untouched(struct maps *maps, u64 addr)
+{
+	u64 page = addr / getpagesize();
+
+	return (window_of(maps, page)->untouched & BIT(page % WINDOW_PAGES)) &&
+	       fills_with_zeros(maps, addr);
 }
 
 bool maps__are_present(struct maps *maps, u64 addr, u64 size)

@@ -45,6 +45,12 @@ int maps__next_file(struct maps *maps, u64 addr, struct vma *vma);
  */
 bool maps__are_present(struct maps *maps, u64 addr, u64 size);
 
+/*
+ * Whether @addr is in private, writable memory that has no page yet. The kernel fills that with
+ * zeros at its first use, unless a userfaultfd serves it.
+ */
+bool maps__is_untouched(struct maps *maps, u64 addr);
+
 /* As proc__read_memory() */
 int maps__read(struct maps *maps, u64 addr, void *buf, size_t size);
 

@@ -158,7 +158,10 @@ static void drain(void)
 /* Samples are written at the scheduler's rounds, so that they wake nothing but their server. */
 static void preload__collect(int control, u64 deadline)
 {
-	ptrace_source.collect(control, min(deadline, state.tracer->tasks.scheduler.next_round));
+	struct scheduler *scheduler = &state.tracer->tasks.scheduler;
+
+	scheduler__share_wakeup(scheduler, deadline);
+	ptrace_source.collect(control, min(deadline, scheduler->next_round));
 	drain();
 }
 

@@ -15,6 +15,7 @@
 
 #define ROUNDS_PER_MEASURE 5
 #define ANNOUNCE_DELAY	   NSEC_PER_SEC
+#define KEPT_HEAP_SIZE	   (8 << 20)
 
 /* Best first */
 static const struct record_source *const sources[] = {
@@ -361,6 +362,8 @@ static int observe(struct workload *workload, void *arg)
 
 	/* Each further arena would take 64 MB of the address space, whose limit we share with the command. */
 	mallopt(M_ARENA_MAX, 1);
+	/* The stacks of each round would otherwise fault their memory in anew. */
+	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_SIZE);
 	err = record(recorder);
 	output__abandon(&recorder->files.output);
 	return -err;

@@ -101,10 +101,32 @@ protection_keys_are_left_to_ptrace() {
 	done
 }
 
+# Nearly every stack meets such a page.
+stacks_run_on_through_untouched_pages() {
+	expect_status 0 brtype record -F 250 faulter new-pages
+	expect_match '^brtype: source preload' stderr
+	expect_match ' ([7-9][0-9]|100)\.[0-9]% full stacks' stderr
+	perf script -F brstacksym >stacks
+	expect_no_match past_the_fault stacks
+}
+
+# expect_no_zeros_assumed MODE
+expect_no_zeros_assumed() {
+	timeout 60 brtype record -q -F 250 faulter "$1"
+	perf script -F brstacksym >stacks
+	expect_match dawdle stacks
+	expect_no_match past_the_fault stacks
+}
+
 a_thread_may_serve_its_own_faults() {
-	[ "$(faulter may-serve)" = yes ] || skip "userfaultfd is not allowed"
-	timeout 60 brtype record -q -F 100 faulter own-faults
-	[ "$(count_records EXIT)" -gt 0 ]
+	faulter may-serve >allowed
+	[ "$(cat allowed)" = yes ] || skip "userfaultfd is not allowed"
+	expect_no_zeros_assumed own-faults
+}
+
+faults_may_be_served_through_the_device() {
+	[ -w /dev/userfaultfd ] || skip "there is no /dev/userfaultfd to open"
+	expect_no_zeros_assumed own-faults-by-device
 }
 
 no_way_to_a_seccomp_filter_is_missed() {
@@ -334,7 +356,8 @@ a_dead_recorder_holds_nothing_up() {
 ktap_run the_program_inherits_only_its_environment no_call_is_cut_short \
 	signals_are_the_programs_own signal_stacks_are_the_programs_own \
 	another_thread_notices_nothing no_stack_goes_where_the_program_does_not \
-	protection_keys_are_left_to_ptrace a_thread_may_serve_its_own_faults \
+	protection_keys_are_left_to_ptrace stacks_run_on_through_untouched_pages \
+	a_thread_may_serve_its_own_faults faults_may_be_served_through_the_device \
 	no_way_to_a_seccomp_filter_is_missed code_that_makes_its_own_calls_is_left_to_ptrace \
 	a_tracer_sees_only_the_stops_that_it_expects an_emulator_is_left_to_ptrace \
 	limits_hold_as_much_as_without_a_recording the_dynamic_linker_is_the_programs_own \

@@ -17,6 +17,11 @@
 #define AREA_SIZE (1 << 20)
 #define RW	  (PROT_READ | PROT_WRITE)
 
+#define SERVED 'x'
+
+/* Since Linux 6.1 */
+#define NEW_USERFAULTFD _IO(0xaa, 0)
+
 #define __opaque __attribute__((noinline, noclone))
 
 static char *area;
@@ -35,7 +40,7 @@ static void map_area(int flags, int fd)
 }
 
 /* Slow, yet with few branches, so that many stacks reach the access that follows. */
-static void dawdle(void)
+static __opaque void dawdle(void)
 {
 	volatile unsigned long x = 1000003;
 	unsigned int i;
@@ -44,19 +49,50 @@ static void dawdle(void)
 		x = x * x / (x | 3) / (x | 5) / (x | 7) + 1000003;
 }
 
+static __opaque void past_the_fault(void)
+{
+	_exit(1);
+}
+
+/* Each page must begin with @first. */
+static __opaque void read_new_pages(char first)
+{
+	unsigned int offset;
+
+	for (offset = 0; offset < AREA_SIZE; offset += getpagesize()) {
+		dawdle();
+		if (((volatile char *)area)[offset] != first)
+			past_the_fault();
+	}
+	madvise(area, AREA_SIZE, MADV_DONTNEED);
+}
+
+static void read_zeros(void)
+{
+	read_new_pages(0);
+}
+
+static int new_pages(void)
+{
+	map_area(MAP_ANONYMOUS, -1);
+	madvise(area, AREA_SIZE, MADV_NOHUGEPAGE);
+	spend_ms(800, read_zeros);
+	return 0;
+}
+
 static void *serve_faults(void *arg)
 {
+	static char contents[1 << 16] = { SERVED };
 	int faults = *(int *)arg;
 	struct uffd_msg fault;
 
 	while (read(faults, &fault, sizeof(fault)) == sizeof(fault)) {
-		struct uffdio_zeropage page = {
-			.range = { fault.arg.pagefault.address & -getpagesize(), getpagesize() },
-		};
+		struct uffdio_copy page = { fault.arg.pagefault.address & -getpagesize(),
+					    (unsigned long)contents, getpagesize() };
 
 		REQUIRE((pid_t)fault.arg.pagefault.feat.ptid == getpid());
 		busy_work();
-		ioctl(faults, UFFDIO_ZEROPAGE, &page);
+		ioctl(faults, UFFDIO_COPY, &page);
 	}
 	return NULL;
 }
@@ -72,32 +108,30 @@ static int may_serve(void)
 }
 
 /* A fault from any other thread is a failure, and one that is never served a hang. */
-static int own_faults(void)
+static int serve_own_faults(int faults)
 {
-	static int faults;
 	struct uffdio_api api = { UFFD_API, UFFD_FEATURE_THREAD_ID };
 	struct uffdio_register range = { .mode = UFFDIO_REGISTER_MODE_MISSING };
-	unsigned int round, offset;
+	unsigned int round;
 	pthread_t thread;
 
-	faults = syscall(SYS_userfaultfd, 0);
 	map_area(MAP_ANONYMOUS, -1);
 	range.range = (struct uffdio_range){ (unsigned long)area, AREA_SIZE };
 	REQUIRE(!ioctl(faults, UFFDIO_API, &api) && !ioctl(faults, UFFDIO_REGISTER, &range));
 	REQUIRE(!pthread_create(&thread, NULL, serve_faults, &faults));
-	for (round = 0; round < 40; round++) {
-		for (offset = 0; offset < AREA_SIZE; offset += getpagesize()) {
-			dawdle();
-			count += ((volatile char *)area)[offset];
-		}
-		madvise(area, AREA_SIZE, MADV_DONTNEED);
-	}
+	for (round = 0; round < 100; round++)
+		read_new_pages(SERVED);
 	return 0;
 }
 
-static __opaque void past_the_fault(void)
+static int own_faults(void)
 {
-	_exit(1);
+	return serve_own_faults(syscall(SYS_userfaultfd, 0));
+}
+
+static int own_faults_by_device(void)
+{
+	return serve_own_faults(ioctl(open("/dev/userfaultfd", O_RDWR), NEW_USERFAULTFD, 0));
 }
 
 static __opaque void touch(void)
@@ -183,10 +217,15 @@ static int past_the_end(void)
 }
 
 static const struct mode modes[] = {
-	{ "own-faults", own_faults }, { "key-load", key_load },
-	{ "key-store", key_store },   { "key-long-store", key_long_store },
-	{ "key-later", key_later },   { "past-the-end", past_the_end },
+	{ "own-faults", own_faults },
+	{ "key-load", key_load },
+	{ "key-store", key_store },
+	{ "key-long-store", key_long_store },
+	{ "key-later", key_later },
+	{ "past-the-end", past_the_end },
 	{ "may-serve", may_serve },
+	{ "new-pages", new_pages },
+	{ "own-faults-by-device", own_faults_by_device },
 };
 
 int main(int argc, char **argv)

@@ -131,12 +131,13 @@ static int read_tick(struct server *server, struct maps *maps,
 	return err == -EFAULT ? -ESRCH : err;
 }
 
-/* A process that gives memory a protection key leaves the library's care. */
+/* A process that gives memory a protection key, or makes a userfaultfd, leaves the library's care. */
 static enum channel_phase take_sample(struct server *server, struct maps *maps,
 				      const struct channel_request *request, struct job *job)
 {
 	struct served_sample *sample = &job->sample;
-	struct trace_regs regs = { sample->tid, .key_access[0] = BRT_READ | BRT_WRITE | BRT_EXEC };
+	struct trace_regs regs = { sample->tid, .key_access[0] = BRT_READ | BRT_WRITE | BRT_EXEC,
+				   .lacks_userfaultfd = true };
 	int err = read_tick(server, maps, request, &regs) ?:
 			  sampler__run(&server->sampler, &regs, maps, &no_keys, state.plan->stack);
 

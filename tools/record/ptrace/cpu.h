@@ -40,6 +40,7 @@ struct trace_call {
  * @vectors: for the reader's vector_state()
  * @key_access: the enum brt_access bits that each protection key leaves it
  * @uses_keys: it has changed those from what a new program gets
+ * @lacks_userfaultfd: its process is known to have none, which ptrace cannot tell
  */
 struct trace_regs {
 	pid_t tid;
@@ -47,6 +48,7 @@ struct trace_regs {
 	const void *vectors;
 	u8 key_access[TRACE_NR_KEYS];
 	bool uses_keys;
+	bool lacks_userfaultfd;
 };
 
 /**

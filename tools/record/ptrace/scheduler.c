@@ -365,6 +365,12 @@ void scheduler__allow_for(struct scheduler *scheduler, u64 start)
 		scheduler->next_round = now + min(now - start, scheduler->period);
 }
 
+void scheduler__share_wakeup(struct scheduler *scheduler, u64 time)
+{
+	if (scheduler->is_resting && scheduler->next_round > clock__now())
+		scheduler->next_round = time;
+}
+
 void scheduler__restart(struct scheduler *scheduler, struct scheduler_thread *thread)
 {
 	poll_thread(scheduler, thread);

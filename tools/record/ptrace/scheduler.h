@@ -117,6 +117,9 @@ bool scheduler__is_bursty(const struct scheduler_thread *thread);
 /* A sample took from @start to now. However high the rate, the program must get time to run. */
 void scheduler__allow_for(struct scheduler *scheduler, u64 start);
 
+/* The caller will wake at @time anyway, so let that serve for a round that is not urgent. */
+void scheduler__share_wakeup(struct scheduler *scheduler, u64 time);
+
 /* Leave out the time that @thread has used up to now, and let it run before the next round. */
 void scheduler__restart(struct scheduler *scheduler, struct scheduler_thread *thread);
 

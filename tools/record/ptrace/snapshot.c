@@ -70,6 +70,26 @@ static bool may_be_same_memory(const struct snapshot_block *a, const struct snap
 	return (a->vma->shared && b->vma->shared) || !memcmp(a->data, b->data, BRT_BLOCK_SIZE);
 }
 
+static bool will_be_zeros(const struct snapshot *snapshot, u64 addr)
+{
+	return snapshot->regs->lacks_userfaultfd && maps__is_untouched(snapshot->maps, addr);
+}
+
+/* Reading an absent page would fault it in, which the program itself may have to serve. */
+static const u8 *read_block(struct snapshot *snapshot, const struct vma *vma, u64 addr)
+{
+	u8 *copy = snapshot->copies[snapshot->nr_copies];
+	const u8 *data;
+	int err;
+
+	if (!maps__are_present(snapshot->maps, addr, BRT_BLOCK_SIZE))
+		return will_be_zeros(snapshot, addr) ? memset(copy, 0, BRT_BLOCK_SIZE) : NULL;
+	err = maps__read_block(snapshot->maps, vma, addr, copy, &data);
+	if (err == -EPERM)
+		snapshot->refusal = err;
+	return err ? NULL : data;
+}
+
 static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_access access)
 {
 	struct snapshot *snapshot = container_of(reader, struct snapshot, reader);
@@ -77,23 +97,16 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 	const struct vma *vma = grant(snapshot, addr, access);
 	const struct snapshot_block *old;
 	const u8 *data;
-	int err;
 
 	if (!vma)
 		return NULL;
 	for (old = snapshot->blocks; old < new; old++)
 		if (old->addr == addr)
 			return old->data;
-	/* Reading an absent page would fault it in, which the program itself may have to serve. */
-	if (snapshot->nr_blocks == SNAPSHOT_MAX_BLOCKS ||
-	    !maps__are_present(snapshot->maps, addr, BRT_BLOCK_SIZE))
+	if (snapshot->nr_blocks == SNAPSHOT_MAX_BLOCKS)
 		return NULL;
-
-	err = maps__read_block(snapshot->maps, vma, addr, snapshot->copies[snapshot->nr_copies],
-			       &data);
-	if (err == -EPERM)
-		snapshot->refusal = err;
-	if (err)
+	data = read_block(snapshot, vma, addr);
+	if (!data)
 		return NULL;
 
 	*new = (struct snapshot_block){ addr, vma, data };
