@@ -22,8 +22,11 @@ struct line_machine {
 	u8 line_range;
 	u8 opcode_base;
 	struct stream operand_counts;
+	bool begins_with_statements;
 	struct line_row row;
+	bool is_statement;
 	size_t first;
+	size_t first_statement;
 	struct line_table *table;
 };
 
@@ -214,7 +217,8 @@ static struct stream read_header(struct line_machine *machine, struct stream sec
 	header = stream__take(&unit, stream__number(&unit, machine->offset_size));
 
 	machine->instruction_size = stream__number(&header, 1);
-	stream__take(&header, version >= 4 ? 2 : 1); /* VLIW operations, and default_is_stmt */
+	stream__take(&header, version >= 4); /* VLIW operations */
+	machine->begins_with_statements = stream__number(&header, 1);
 	machine->line_base = (s8)stream__number(&header, 1);
 	machine->line_range = stream__number(&header, 1);
 	machine->opcode_base = stream__number(&header, 1);
@@ -233,6 +237,8 @@ static void add_row(struct line_machine *machine)
 	if (rows->nr > machine->first && rows->at[rows->nr - 1].address == machine->row.address)
 		rows->nr--;
 	array__push(rows, machine->row);
+	if (machine->is_statement && !machine->row.ends)
+		array__push(&machine->table->statements, machine->row);
 	machine->table->has_discriminators |= machine->row.discriminator;
 	machine->row.discriminator = 0;
 }
@@ -240,7 +246,9 @@ static void add_row(struct line_machine *machine)
 static void begin_sequence(struct line_machine *machine)
 {
 	machine->row = (struct line_row){ .file = 1, .line = 1 };
+	machine->is_statement = machine->begins_with_statements;
 	machine->first = machine->table->rows.nr;
+	machine->first_statement = machine->table->statements.nr;
 }
 
 static void run_extended(struct line_machine *machine, struct stream operation)
@@ -249,8 +257,11 @@ static void run_extended(struct line_machine *machine, struct stream operation)
 	case DW_LNE_end_sequence:
 		machine->row.ends = true;
 		add_row(machine);
-		if (!extents__hold(machine->code, machine->table->rows.at[machine->first].address))
+		if (!extents__hold(machine->code,
+				   machine->table->rows.at[machine->first].address)) {
 			machine->table->rows.nr = machine->first;
+			machine->table->statements.nr = machine->first_statement;
+		}
 		begin_sequence(machine);
 		break;
 	case DW_LNE_set_address:
@@ -303,6 +314,12 @@ static void run_operation(struct line_machine *machine, struct stream *program)
 	case DW_LNS_set_file:
 		machine->row.file = stream__leb128(program, false);
 		break;
+	case DW_LNS_set_column:
+		machine->row.column = stream__leb128(program, false);
+		break;
+	case DW_LNS_negate_stmt:
+		machine->is_statement = !machine->is_statement;
+		break;
 	case DW_LNS_const_add_pc:
 		advance(machine, (UINT8_MAX - machine->opcode_base) / machine->line_range);
 		break;
@@ -336,6 +353,7 @@ void line_table__read(struct line_table *table, Dwarf_Die *unit,
 	while (program.at != program.end)
 		run_operation(&machine, &program);
 	array__sort(&table->rows, compare_rows);
+	array__sort(&table->statements, compare_rows);
 }
 
 void line_table__exit(struct line_table *table)
@@ -344,6 +362,7 @@ void line_table__exit(struct line_table *table)
 		free(file->path);
 	free(table->files.at);
 	free(table->rows.at);
+	free(table->statements.at);
 }
 
 const struct line_row *line_table__find(const struct line_table *table, u64 address)

@@ -16,6 +16,7 @@ struct line_row {
 	u32 file;
 	u32 line;
 	u32 discriminator;
+	u16 column;
 	bool ends;
 };
 
@@ -30,6 +31,7 @@ struct line_file {
 /* A zeroed one is empty. */
 struct line_table {
 	struct line_rows rows; /* by address */
+	struct line_rows statements; /* where each begins, even if it has no instruction */
 	ARRAY_OF(struct line_file) files;
 	bool has_discriminators;
 };

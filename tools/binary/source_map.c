@@ -346,3 +346,21 @@ void source_map__frames(struct source_map *map, u64 address, struct source_frame
 						   .file = line.file,
 						   .line = line.number });
 }
+
+void source_map__statements(struct source_map *map, u64 address,
+			    struct source_statements *statements)
+{
+	const struct unit *unit = find_unit(map, address);
+	const struct line_rows *rows = unit ? &unit->lines.statements : &(struct line_rows){};
+	size_t i = array__partition(row, rows, row->address < address);
+
+	for (statements->nr = 0; i < rows->nr && rows->at[i].address == address; i++) {
+		const struct line_row *row = &rows->at[i];
+		const struct line_file *file = line_table__file(&unit->lines, row->file);
+
+		if (file)
+			array__push(statements,
+				    (struct source_statement){ file->path, row->line, row->column,
+							       row->discriminator });
+	}
+}

@@ -28,6 +28,15 @@ struct source_unit {
 	bool has_discriminators;
 };
 
+struct source_statement {
+	const char *file;
+	unsigned int line;
+	unsigned int column;
+	unsigned int discriminator;
+};
+
+DEFINE_ARRAY(source_statements, struct source_statement);
+
 struct source_map;
 
 /* Both arguments must outlive the result, and all strings last as long as it does. */
@@ -46,5 +55,9 @@ bool source_map__line(struct source_map *map, u64 address, struct source_line *l
  * gives one frame, and without that there is none.
  */
 void source_map__frames(struct source_map *map, u64 address, struct source_frames *frames);
+
+/* Replace @statements by those that begin at @address, which need have no instruction of their own. */
+void source_map__statements(struct source_map *map, u64 address,
+			    struct source_statements *statements);
 
 #endif /* BRTYPE_TOOLS_BINARY_SOURCE_MAP_H */

@@ -14,6 +14,9 @@
 #define FACTOR_MASK	  0x7f
 #define COPY_SHIFT	  15
 
+/* From then on a count of 0 is replaced by a guess, which can make code hot that never ran. */
+#define FIRST_TO_GUESS_ZEROS 16
+
 /**
  * struct builder - makes a profile
  * @profile: the result
@@ -21,7 +24,9 @@
  * @steps: by address, the ranges that begin there as hits and those that have ended as the period
  * @stems: the names, without suffixes, of the functions that ran
  * @copies: as the profile's places, but to one copy of the code
+ * @marks: as those, but for one statement, which the upper half of the location tells
  * @frames: of the latest instruction
+ * @statements: those that begin there
  * @places: those that it counts for
  */
 struct builder {
@@ -30,7 +35,9 @@ struct builder {
 	struct tally steps;
 	struct string_table stems;
 	struct tally copies;
+	struct tally marks;
 	struct source_frames frames;
+	struct source_statements statements;
 	ARRAY_OF(struct tally_key) places;
 };
 
@@ -85,15 +92,13 @@ static u32 find_instance(struct gcc_profile *profile, const struct source_frames
 	return instance;
 }
 
-/* Find the places that an instruction counts for. The first is within the function that holds it. */
-static void find_places(struct builder *builder, struct place instruction)
+/* Find the places that @frames count for. The first is within the function that holds the code. */
+static void find_places(struct builder *builder, const struct source_frames *frames)
 {
-	const struct source_frames *frames = &builder->frames;
 	struct gcc_profile *profile = builder->profile;
 	size_t i;
 
 	builder->places.nr = 0;
-	place__frames(instruction, &builder->frames);
 	if (!frames->nr || !frames->at[0].line || !frames->at[0].start_line)
 		return;
 	for (i = frames->nr; i--;) {
@@ -108,23 +113,62 @@ static void find_places(struct builder *builder, struct place instruction)
 	}
 }
 
-/* A place has run as often as the hottest of its instructions. Its copies add up. */
-static void add_instruction(struct builder *builder, struct place instruction, u32 clone, u64 runs)
+/* Code has run as often as the hottest of its instructions. The copies that GCC tells apart add up. */
+static void count_places(struct builder *builder, struct tally *counts,
+			 const struct source_frames *frames, u64 statement, u32 clone, u64 runs)
 {
 	u64 copy = (u64)clone << 32;
 
-	find_places(builder, instruction);
+	find_places(builder, frames);
 	if (builder->places.nr && builder->profile->gcc_version >= FIRST_WITH_COPIES) {
-		u32 discriminator = builder->frames.at[0].discriminator;
+		u32 discriminator = frames->at[0].discriminator;
 
 		copy |= discriminator >> COPY_SHIFT;
 		runs *= discriminator >> FACTOR_SHIFT & FACTOR_MASK ?: 1;
 	}
 	array__for_each(place, &builder->places) {
-		struct tally_key key = { place->from, copy, place->tag, builder->places.at[0].tag };
-		struct weight *weight = &tally__get_key(&builder->copies, key)->weight;
+		struct tally_key key = { place->from | statement << 32, copy, place->tag,
+					 builder->places.at[0].tag };
+		struct weight *weight = &tally__get_key(counts, key)->weight;
 
 		weight->hits = max(weight->hits, runs);
+	}
+}
+
+/* A mark has no scope, so take the nearest function before it among those of the instruction. */
+static struct source_frame *frame_of(const struct source_frames *frames,
+				     const struct source_statement *statement)
+{
+	struct source_frame *nearest = NULL;
+
+	array__for_each(frame, frames)
+		if (frame->start_line <= statement->line && !strcmp(frame->file, statement->file) &&
+		    (!nearest || frame->start_line > nearest->start_line))
+			nearest = frame;
+	return nearest;
+}
+
+static void add_instruction(struct builder *builder, struct place instruction, u32 clone, u64 runs)
+{
+	struct source_frames *frames = &builder->frames;
+
+	place__frames(instruction, frames);
+	count_places(builder, &builder->copies, frames, 0, clone, runs);
+	source_map__statements(binary__source_map(instruction.binary), place__address(instruction),
+			       &builder->statements);
+	array__for_each(statement, &builder->statements) {
+		struct source_frame *own = frame_of(frames, statement), saved;
+
+		if (!own)
+			continue;
+		saved = *own;
+		own->line = statement->line;
+		own->discriminator = statement->discriminator;
+		count_places(
+			builder, &builder->marks,
+			&(struct source_frames){ .at = own, .nr = frames->at + frames->nr - own },
+			statement->column << 16 | (u8)statement->discriminator, clone, runs);
+		*own = saved;
 	}
 }
 
@@ -218,7 +262,8 @@ static void add_call(struct builder *builder, const struct edge *edge)
 
 	if (edge->from.binary != builder->binary || !branch__is_indirect(edge->from, edge->type))
 		return;
-	find_places(builder, edge->from);
+	place__frames(edge->from, &builder->frames);
+	find_places(builder, frames);
 	array__for_each(site, &builder->places) {
 		tally__get_key(&profile->places, *site);
 		site->to = name;
@@ -251,20 +296,43 @@ static void add_inlined_entries(struct builder *builder)
 	free(firsts);
 }
 
+/*
+ * The optimiser moves instructions to busier code, but leaves the marks of statements in place.
+ * Of several on a line the rarest counts, since GCC raises a count that is too low for its
+ * neighbours, and never lowers one.
+ */
+static void prefer_marks(struct builder *builder)
+{
+	array__for_each(mark, &builder->marks.items) {
+		struct tally_item *copy;
+
+		mark->key.from = (u32)mark->key.from;
+		copy = tally__get_key(&builder->copies, mark->key);
+		if (!copy->note || mark->weight.hits < copy->weight.hits)
+			copy->weight.hits = mark->weight.hits;
+		copy->note = true;
+	}
+}
+
 static void finish(struct builder *builder)
 {
 	struct gcc_profile *profile = builder->profile;
 
+	prefer_marks(builder);
 	array__for_each(copy, &builder->copies.items)
 		tally__get_key(&profile->places,
 			       (struct tally_key){ .from = copy->key.from, .tag = copy->key.tag })
 			->weight.hits += copy->weight.hits;
+	if (profile->gcc_version >= FIRST_TO_GUESS_ZEROS)
+		array__for_each(place, &profile->places.items)
+			place->weight.hits = place->weight.hits ?: 1;
 	if (profile->gcc_version < FIRST_WITH_OFFLINING)
 		add_inlined_entries(builder);
 	call_tree__for_each(instance, &profile->instances) {
 		struct tally_item *node = call_tree__node(&profile->instances, instance);
 
-		node->weight.hits = max(node->weight.hits, node->weight.period);
+		/* GCC drops all counts of a function that was never entered. */
+		node->weight.hits = max(node->weight.hits, node->weight.period) ?: 1;
 		tally__insert(&profile->callees,
 			      (struct tally_key){
 				      .from = instance,
@@ -296,8 +364,10 @@ void gcc_profile__init(struct gcc_profile *profile, const struct exporter *expor
 
 	tally__exit(&builder.steps);
 	tally__exit(&builder.copies);
+	tally__exit(&builder.marks);
 	string_table__exit(&builder.stems);
 	free(builder.frames.at);
+	free(builder.statements.at);
 	free(builder.places.at);
 }
 

@@ -15,7 +15,7 @@ MAX_ERROR=1.5
 read -ra RECORD <<<"brtype record ${RECORD_OPTIONS:-}"
 
 BOLT_OPTIONS=(-reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold)
-VERSIONS=(clang clang-{exact,probes,lines} bolt-{exact,brtype} gcc gcc-{exact,brtype})
+VERSIONS=(clang clang-{exact,probes,unprofiled,lines} bolt-{exact,brtype} gcc gcc-{exact,brtype})
 
 # choose PROGRAM: its compilers and sources, and the arguments of a training and of a timed run
 choose() {
@@ -85,12 +85,13 @@ optimise() {
 	export_all clang-probes llvm clang-probed
 	quietly llvm-profgen --perfscript=clang-probes.counts --binary=clang-probed --output=probes.prof
 	compile "$clang" clang-probes -fpseudo-probe-for-profiling -fprofile-sample-use=probes.prof
+	compile "$clang" clang-unprofiled -fpseudo-probe-for-profiling
 	quietly llvm-profdata merge raw -o exact.prof
 	compile "$clang" clang-exact -fprofile-use=exact.prof
 
 	export_all gcc-brtype gcc gcc
-	compile "$gcc" gcc-brtype -fauto-profile=gcc-brtype.counts
-	compile "$gcc" gcc-exact -fprofile-use -Werror=missing-profile
+	compile "$gcc" gcc-brtype -fauto-profile=gcc-brtype.counts -fdump-ipa-afdo-details-blocks-lineno
+	compile "$gcc" gcc-exact -fprofile-use -Werror=missing-profile -fdump-ipa-profile-details-blocks-lineno
 }
 
 # The versions take turns on one CPU, so that whatever else slows it slows them alike.
@@ -134,6 +135,15 @@ print_row() {
 		"$([ ! -e "$4.entries" ] || cat "$4.entries")"
 }
 
+# compare_profiles PROGRAM: first as machine code, and then as GCC has laid it on its own blocks
+compare_profiles() {
+	local benches=$TOP/selftests/brtype/bench overlap wrong
+
+	read -r overlap wrong < <(python3 "$benches/pgo.py" <(cat linked*i.profile) <(cat linked*i.afdo))
+	printf '%-11s overlap with exact counts: %s%% in the machine code, and %s%% in GCC, which takes %s%% of the branches the wrong way\n' \
+		"$1" "$(python3 "$benches/overlap.py" exact.fdata brtype.fdata)" "$overlap" "$wrong"
+}
+
 measure() {
 	local round version
 
@@ -157,6 +167,8 @@ measure() {
 	print_row "$1" GCC brtype gcc-brtype
 	print_row "$1" BOLT instrumentation bolt-exact
 	print_row "$1" BOLT brtype bolt-brtype
+	saving clang-unprofiled | xargs printf '%-11s clang with probes and no profile saves %.1f +- %.1f\n' "$1"
+	compare_profiles "$1"
 }
 
 echo "PGO: CPU time saved on other input, its share of instrumentation's saving, and the training's wall time"

@@ -44,7 +44,11 @@ gcc_reads_the_profile() {
 		expect_percent usual_path 80 97
 		expect_percent rare_path 3 20
 		expect_percent unused_path 0 0
+		# Where the loop is unrolled, only GCC 16 tells by how much.
+		expect_percent loop_step 300 1000
 		((version == 12)) || expect_percent same_line_path 15 35
+		# No sample sees the entry of main().
+		expect_match 'count: [0-9]{3}' <(sed -n '/^;; Function main/,/^}/p' dump)
 		expect_match 'Indirect call -> direct call .*usual_target' remarks
 		expect_match 'Inlined .*large.* into .*work' remarks
 	done

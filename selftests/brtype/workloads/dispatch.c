@@ -30,6 +30,13 @@ NOINLINE void unused_path(void)
 	sink = sink + 4;
 }
 
+NOINLINE void loop_step(void)
+{
+	sink = sink + 6;
+}
+
+volatile int trips = 8;
+
 int usual_target(int number)
 {
 	return number + (int)sink;
@@ -71,6 +78,8 @@ NOINLINE int work(int number, int mode)
 		unused_path();
 	sink = number % 4 ? 0 : (same_line_path(), 1);
 	large(number);
+	for (int left = trips; left; left--)
+		loop_step();
 	return target(number) + 1;
 }
 
