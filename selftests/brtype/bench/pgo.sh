@@ -141,7 +141,7 @@ compare_profiles() {
 
 	read -r overlap wrong < <(python3 "$benches/pgo.py" <(cat linked*i.profile) <(cat linked*i.afdo))
 	printf '%-11s overlap with exact counts: %s%% in the machine code, and %s%% in GCC, which takes %s%% of the branches the wrong way\n' \
-		"$1" "$(python3 "$benches/overlap.py" exact.fdata brtype.fdata)" "$overlap" "$wrong"
+		"$1" "$(python3 "$benches/overlap.py" clang exact.fdata brtype.fdata)" "$overlap" "$wrong"
 }
 
 measure() {
