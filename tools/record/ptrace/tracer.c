@@ -80,9 +80,11 @@ static void note_refusal(struct tracer *tracer, struct traced_thread *thread, in
 	if (tracer->warned_refused)
 		return;
 	reason = privileges__explain_refusal(thread->tid, err, tracer->tasks.reaper);
-	pr_warn("%s is not sampled: %s", thread->scheduler.stat.comm, reason);
+	/* A thread that has ended since no longer shows the cause, so leave that to the next. */
+	tracer->warned_refused = proc__is_alive(thread->tid);
+	if (tracer->warned_refused)
+		pr_warn("%s is not sampled: %s", thread->scheduler.stat.comm, reason);
 	free(reason);
-	tracer->warned_refused = true;
 }
 
 static void end_hold(struct tracer *tracer, struct traced_thread *thread)
