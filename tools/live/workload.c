@@ -150,6 +150,9 @@ static void pass_on(const struct workload *workload, int signal)
 
 	sigemptyset(&set);
 	sigaddset(&set, signal);
+	/* If the job has been continued since, the kernel has dropped our copy of its stop. */
+	if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU)
+		sigaddset(&set, SIGCONT);
 	if (sigtimedwait(&set, NULL, &(struct timespec){}) < 0 ||
 	    getpgid(workload->pid) != getpgrp())
 		kill(workload->pid, signal);

@@ -295,6 +295,29 @@ the_recorder_stops_and_goes_on_with_the_program() {
 	wait "$recorder"
 }
 
+# The observer learns of the stop only when it is over.
+a_brief_stop_of_the_job_is_not_repeated() {
+	local observer
+
+	end_jobs_on_exit
+	set -m
+	brtype record -q sh -c 'echo $$; exec sleep 1000' >out &
+	recorder=$!
+	set +m
+	await test -s out
+	program=$(cat out) observer=$(pgrep -P "$recorder" brt-observer)
+	await has_status "$program" Name sleep
+	await has_status "$program" State S
+	await is_untraced "$program"
+	kill -STOP "$observer"
+	kill -TSTP -- "-$recorder"
+	await has_status "$recorder" State T
+	kill -CONT -- "-$recorder"
+	await has_status "$recorder" State S
+	kill -TERM "$recorder"
+	await test ! -e "/proc/$program"
+}
+
 the_terminal_controls_the_job() {
 	timeout 120 python3 "$TOP/selftests/brtype/native/record_terminal.py"
 	expect_complete
@@ -373,5 +396,6 @@ ktap_run input_output_and_status_pass_through the_program_inherits_nothing_of_ou
 	debuggers_and_sanitizers_work a_sleeper_is_never_woken \
 	attaching_lets_go_cleanly signals_for_the_recorder_reach_the_program \
 	the_recorder_stops_and_goes_on_with_the_program the_terminal_controls_the_job \
+	a_brief_stop_of_the_job_is_not_repeated \
 	a_killed_recorder_leaves_the_program_running a_killed_observer_leaves_the_program_running \
 	a_background_child_is_let_go forbidden_ptrace_is_explained set_uid_programs_keep_their_rights
