@@ -30,8 +30,8 @@ make_contexts() {
 
 # The chains that stock perf reads in ./perf.data, from main() to our own functions
 make_paths() {
-	perf script -F ip,sym --no-inline | awk -v RS= '{ path = $2
-		for (i = 4; i <= NF && $(i - 2) != "main"; i += 2) path = $i " " path
+	perf script -F ip,sym,dso --no-inline | awk -v RS= '$3 !~ /libc\.so|ld-linux/ && $2 !~ /@plt|unknown/ { path = $2
+		for (i = 5; i <= NF && $(i - 3) != "main"; i += 3) path = $i " " path
 		if (path ~ /^main / && path !~ /clock/) print path }' >paths
 }
 

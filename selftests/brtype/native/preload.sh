@@ -73,7 +73,7 @@ containers_get_as_many_entries() {
 ordinary_programs_keep_the_library() {
 	alone unaware hidden-threads
 	[ "$(wc -l <stacks)" -gt 10 ]
-	alone /usr/bin/python3 -c 'import ctypes, hashlib, faulthandler; faulthandler.enable(); sum(range(20000000))'
+	alone /usr/bin/python3 -c 'import ctypes, hashlib, faulthandler; faulthandler.enable(); sum(range(60000000))'
 	[ "$(wc -l <stacks)" -gt 10 ]
 	rustc -O -o rust - <<<'fn main() { std::thread::spawn(|| { let mut x = 0u64; for i in 0..300_000_000 { unsafe { std::ptr::write_volatile(&mut x, i) } } }).join().unwrap() }'
 	alone ./rust

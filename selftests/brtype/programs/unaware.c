@@ -21,7 +21,7 @@
 
 #include "selftests/brtype/harness/modes.h"
 
-#define BUSY_MS 200
+#define BUSY_MS 400
 
 static atomic_bool finished;
 static volatile unsigned long sink;
