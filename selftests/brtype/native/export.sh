@@ -239,7 +239,7 @@ pprof_has_inline_frames_and_start_lines() {
 	done
 	expect_match " $PWD/callers $(readelf -n callers | awk '/Build ID/ { print $3 }') " main
 	expect_match '^samples/count cpu/nanoseconds$' raw
-	expect_eq "samples and time" "$(perf script -G -F period | awk '{ sum += $1 } END { print NR, sum }')" \
+	expect_eq "samples and time" "$(perf script -G -F period | awk '$1 { ticks++; sum += $1 } END { print ticks, sum }')" \
 		"$(awk '/^ +[0-9]+ +[0-9]+: / { nr += $1; sum += $2 } END { print nr, sum }' raw)"
 }
 
