@@ -137,11 +137,12 @@ print_row() {
 
 # compare_profiles PROGRAM: first as machine code, and then as GCC has laid it on its own blocks
 compare_profiles() {
-	local benches=$TOP/selftests/brtype/bench overlap wrong
+	local benches=$TOP/selftests/brtype/bench in_code overlap wrong
 
+	in_code=$(python3 "$benches/overlap.py" clang exact.fdata brtype.fdata)
 	read -r overlap wrong < <(python3 "$benches/pgo.py" <(cat linked*i.profile) <(cat linked*i.afdo))
 	printf '%-11s overlap with exact counts: %s%% in the machine code, and %s%% in GCC, which takes %s%% of the branches the wrong way\n' \
-		"$1" "$(python3 "$benches/overlap.py" clang exact.fdata brtype.fdata)" "$overlap" "$wrong"
+		"$1" "$in_code" "$overlap" "$wrong"
 }
 
 measure() {

@@ -44,7 +44,7 @@ gcc_reads_the_profile() {
 		expect_percent usual_path 80 97
 		expect_percent rare_path 3 20
 		expect_percent unused_path 0 0
-		# Where the loop is unrolled, only GCC 16 tells by how much.
+		# An unrolled loop may be counted once for several of its trips.
 		expect_percent loop_step 300 1000
 		((version == 12)) || expect_percent same_line_path 15 35
 		# No sample sees the entry of main().

@@ -113,6 +113,7 @@ stacks_run_on_through_untouched_pages() {
 # expect_no_zeros_assumed MODE
 expect_no_zeros_assumed() {
 	timeout 60 brtype record -q -F 250 faulter "$1"
+	[ "$(count_records EXIT)" -gt 0 ]
 	perf script -F brstacksym >stacks
 	expect_match dawdle stacks
 	expect_no_match past_the_fault stacks
