@@ -89,7 +89,7 @@ const struct x86_recipe x86_recipes[X86_RECIPE_OPCODES + 8 * X86_RECIPE_GROUPS][
 	[0x088] = { M(UOP_STORE, REG, 0, HIGH_REG, BYTES) },
 	[0x089] = { R(UOP_MOVE, RM, REG, 0, 0, WIDE), M(UOP_STORE, REG, 0, 0, ANY_SIZE) },
 	[0x08b] = TO_REG(UOP_MOVE, UOP_LOAD, 0, WIDE),
-	[0x08d] = { M(UOP_ADDRESS, REG, 0, 0, WIDE) },
+	[0x08d] = { M(UOP_MOVE, REG, 0, 0, WIDE) },
 	[0x0b8 ... 0x0bf] = { R(UOP_MOVE, OPCODE, NONE, 4, 0, { 32, NO_SPARE, NO_SPARE }) },
 	[ROW(GROUP_C6, 0)] = { M(UOP_STORE, NONE, 1, 0, BYTES) },
 	[ROW(GROUP_C7, 0)] = { R(UOP_MOVE, RM, NONE, 4, 0, WIDE), M(UOP_STORE, NONE, 4, 0, ANY_SIZE) },

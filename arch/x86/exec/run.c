@@ -314,7 +314,7 @@ static __always_inline enum outcome run_model(struct step *s)
 	return outcome;
 }
 
-static __always_inline enum outcome run_uop(struct step *s)
+static __always_inline enum outcome run_rarer_uop(struct step *s)
 {
 	struct x86_uop *uop = s->uop;
 	bool holds;
@@ -338,16 +338,8 @@ static __always_inline enum outcome run_uop(struct step *s)
 	case UOP_MODEL:
 		return run_model(s);
 
-	case UOP_MOVE:
-		return set_unsigned(s, source(s));
-	case UOP_ADDRESS:
-		return set_unsigned(s, sum(s));
 	case UOP_MOVE_SIGNED:
 		return set_signed(s, source(s));
-	case UOP_COMPARE:
-		return compare(s, ALU_SUB, *reg(s), source(s));
-	case UOP_TEST:
-		return compare(s, ALU_AND, *reg(s), source(s));
 	case UOP_ADD:
 		return set(s, alu(s, ALU_ADD, *reg(s), source(s)));
 	case UOP_SUB:
@@ -376,15 +368,7 @@ static __always_inline enum outcome run_uop(struct step *s)
 	case UOP_SET_IF:
 		return condition(s, uop->condition, &holds) ? set(s, (*reg(s) & ~0xffULL) | holds) :
 							      STOPPED;
-	case UOP_PUSH:
-		return push(s, *slot(s, uop->base));
-	case UOP_POP:
-		return pop(s, &data) ? set(s, data) : STOPPED;
 
-	case UOP_LOAD:
-		return load(s, sum(s), uop->spare, &data) ? set_unsigned(s, data) : STOPPED;
-	case UOP_LOAD_WORD:
-		return load(s, source(s), 0, &data) ? set(s, data) : STOPPED;
 	case UOP_LOAD_SIGNED:
 		return load(s, sum(s), uop->spare, &data) ? set_signed(s, data) : STOPPED;
 	case UOP_COMPARE_LOADED:
@@ -396,10 +380,6 @@ static __always_inline enum outcome run_uop(struct step *s)
 		s->t->base.budget -= OPERAND_WORK;
 		return set(s, alu(s, uop->kind - UOP_ALU_LOADED, *reg(s), data));
 
-	case UOP_STORE:
-		return store(s, sum(s), uop->spare, value(s));
-	case UOP_STORE_WORD:
-		return store(s, source(s), 0, value(s));
 	case UOP_COMPARE_MEMORY:
 		return load(s, sum(s), uop->spare, &data) ? compare(s, ALU_SUB, data, value(s)) :
 							    STOPPED;
@@ -432,6 +412,38 @@ static __always_inline enum outcome run_uop(struct step *s)
 		return ret(s);
 	}
 	__builtin_unreachable();
+}
+
+/* The read is volatile, or the compiler would join the tests below in one jump table. */
+static __always_inline bool is_among(const struct step *s, unsigned int first, unsigned int last)
+{
+	return *(volatile u8 *)&s->uop->kind - first <= last - first;
+}
+
+static __always_inline bool is(const struct step *s, enum x86_uop_kind kind)
+{
+	return is_among(s, kind, kind);
+}
+
+/* These are two in three. In a large program, a CPU predicts tests better than an indirect jump. */
+static __always_inline enum outcome run_uop(struct step *s)
+{
+	u64 data;
+
+	if (is(s, UOP_MOVE))
+		return set_unsigned(s, sum(s));
+	if (is(s, UOP_LOAD))
+		return load(s, sum(s), s->uop->spare, &data) ? set_unsigned(s, data) : STOPPED;
+	if (is_among(s, UOP_COMPARE, UOP_TEST))
+		return is(s, UOP_TEST) ? compare(s, ALU_AND, *reg(s), source(s)) :
+					 compare(s, ALU_SUB, *reg(s), source(s));
+	if (is(s, UOP_STORE))
+		return store(s, sum(s), s->uop->spare, value(s));
+	if (is(s, UOP_PUSH))
+		return push(s, *slot(s, s->uop->base));
+	if (is(s, UOP_POP))
+		return pop(s, &data) ? set(s, data) : STOPPED;
+	return run_rarer_uop(s);
 }
 
 /* Pay for the instructions before @end. */

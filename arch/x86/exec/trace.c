@@ -2,9 +2,9 @@
 /* The cache of traces, and their comparison with the thread's code. */
 #include "arch/x86/exec/trace.h"
 
-#define CHECK_WORK	 200
-#define NEW_TRACE_WORK	 130
-#define SHORT_CHECK_WORK 200
+#define CHECK_WORK	 230
+#define NEW_TRACE_WORK	 150
+#define SHORT_CHECK_WORK 220
 /* Decoding, for each uop and for each byte */
 #define DECODE_WORK	 215
 #define DECODE_BYTE_WORK 26
@@ -45,8 +45,13 @@ static void empty_cache(struct x86_thread *t)
 
 void x86_begin_traces(struct x86_thread *t)
 {
+	size_t i;
+
 	if (!t->base.cache_used || t->cache.epoch > LAST_FIRST_EPOCH)
 		empty_cache(t);
+	/* A tick finds the links out of the CPU's caches, and each look-up would wait for its own. */
+	for (i = 0; i < links_size(&t->cache); i += BRT_LINE_SIZE)
+		__builtin_prefetch((u8 *)t->cache.links + i);
 	__builtin_memset(t->cache.returns, 0, sizeof(t->cache.returns));
 	x86_distrust_traces(t);
 }
@@ -93,7 +98,7 @@ static __always_inline bool holds(const struct x86_trace *trace, u64 ip, const u
 	u64 difference = trace->ip ^ ip;
 	unsigned int i;
 
-#pragma GCC unroll 6
+#pragma GCC unroll 8
 	for (i = 0; i < X86_TRACE_BYTES; i += sizeof(u64))
 		difference |= brt_get_le64(trace->code + i) ^ brt_get_le64(code + i);
 	return !difference;
@@ -115,6 +120,12 @@ static bool is_full(const struct x86_thread *t)
 	       t->base.cache_size - links_size(&t->cache);
 }
 
+/* It is never that of an empty link. */
+static u32 tag_of(u64 ip)
+{
+	return (ip ^ ip >> 4) & X86_LINK_TAG ?: 1;
+}
+
 /* Another thread may change @code at any time. Only the copy is decoded. */
 static u32 add_trace(struct x86_thread *t, u64 ip, const u8 *code)
 {
@@ -129,7 +140,13 @@ static u32 add_trace(struct x86_thread *t, u64 ip, const u8 *code)
 	trace->uops[0] = (struct x86_uop){ UOP_UNDECODED };
 	t->cache.newest = trace;
 	x86_extend_trace(t, trace, trace->uops);
-	return link;
+	return link | tag_of(ip);
+}
+
+/* The tag spares most looks at a trace for another address, each of which would miss the caches. */
+static __always_inline bool leads_to(const struct x86_thread *t, u32 link, u64 ip, const u8 *code)
+{
+	return (link & X86_LINK_TAG) == tag_of(ip) && holds(x86_linked_trace(t, link), ip, code);
 }
 
 /* Two shared links make a set, and a trace that is used comes to the one that its hash names. */
@@ -138,9 +155,9 @@ static u32 look_up(struct x86_thread *t, u64 ip, const u8 *code, u32 *link)
 	u32 *first = x86_shared_link(t, ip), *second = (u32 *)((unsigned long)first ^ sizeof(u32));
 	u32 found = *first;
 
-	if (!found || !holds(x86_linked_trace(t, found), ip, code)) {
+	if (!leads_to(t, found, ip, code)) {
 		found = *second;
-		if (!found || !holds(x86_linked_trace(t, found), ip, code)) {
+		if (!leads_to(t, found, ip, code)) {
 			if (unlikely(is_full(t))) {
 				t->base.budget -= links_size(&t->cache);
 				empty_cache(t);
@@ -162,7 +179,7 @@ static __always_inline struct x86_trace *validate(struct x86_thread *t, u64 ip, 
 	u32 found = *link, *recent = t->cache.recent;
 	struct x86_trace *trace;
 
-	if (unlikely(!found || !holds(x86_linked_trace(t, found), ip, code)))
+	if (unlikely(!leads_to(t, found, ip, code)))
 		found = look_up(t, ip, code, link);
 	trace = x86_linked_trace(t, found);
 	trace->epoch = t->cache.epoch;

@@ -25,8 +25,7 @@ enum x86_uop_kind {
 	UOP_VECTOR, /* likewise, and it only computes vector @reg from those in the mask @imm */
 
 	/* @reg with the sum */
-	UOP_MOVE,
-	UOP_ADDRESS, /* of all these, it alone has an index */
+	UOP_MOVE, /* of all these, it alone has an index */
 	UOP_MOVE_SIGNED,
 	UOP_COMPARE,
 	UOP_TEST,
@@ -48,14 +47,12 @@ enum x86_uop_kind {
 
 	/* @reg with the memory at the sum */
 	UOP_LOAD,
-	UOP_LOAD_WORD, /* of 64 bits, and without an index */
 	UOP_LOAD_SIGNED,
 	UOP_COMPARE_LOADED,
 	UOP_ALU_LOADED, /* plus an enum x86_alu */
 
 	/* The memory at the sum with the value */
 	UOP_STORE = UOP_ALU_LOADED + ALU_CMP,
-	UOP_STORE_WORD,
 	UOP_COMPARE_MEMORY,
 	UOP_TEST_MEMORY,
 	UOP_ALU_MEMORY, /* plus an enum x86_alu */
@@ -113,8 +110,8 @@ struct x86_uop {
 #define X86_MODEL_UOPS (1 + sizeof(struct x86_op) / sizeof(struct x86_uop))
 _Static_assert(sizeof(struct x86_op) % sizeof(struct x86_uop) == 0, "an op fills whole uops");
 
-#define X86_TRACE_BYTES 48
-#define X86_TRACE_UOPS	24
+#define X86_TRACE_BYTES 64
+#define X86_TRACE_UOPS	32
 
 /**
  * struct x86_trace - a straight run of code
@@ -137,10 +134,13 @@ static inline unsigned int x86_trace_size(u64 ip)
 	return min((u64)X86_TRACE_BYTES, BRT_BLOCK_SIZE - ip % BRT_BLOCK_SIZE);
 }
 
-/* A link is an offset into the cache. At 0 is a trace that is never valid. */
+/* A link is an offset into the cache, plus a tag of the address. At 0 is a trace that is never valid. */
+#define X86_LINK_TAG ((u32)sizeof(struct x86_uop) - 1)
+_Static_assert(!(sizeof(struct x86_trace) & X86_LINK_TAG), "an offset leaves room for the tag");
+
 static inline struct x86_trace *x86_linked_trace(const struct x86_thread *t, u32 link)
 {
-	return (struct x86_trace *)((u8 *)t->base.cache + link);
+	return (struct x86_trace *)((u8 *)t->base.cache + (link & ~X86_LINK_TAG));
 }
 
 /* The link for a branch that has none of its own */

@@ -82,7 +82,7 @@ static __always_inline unsigned int with_register(const struct head *h, const u8
 }
 
 static __always_inline unsigned int with_memory(const struct head *h, const u8 *code,
-						bool has_segment, struct x86_uop *uop)
+						struct x86_uop *uop)
 {
 	const struct x86_recipe *recipe = &h->recipes[1];
 	unsigned int mod = h->modrm >> 6, disp_size = mod * mod, size = imm_size(h, recipe);
@@ -90,7 +90,6 @@ static __always_inline unsigned int with_memory(const struct head *h, const u8 *
 	/* Without one, it is as if the SIB byte had ModRM's base and no index. */
 	unsigned int sib = brt_select_bits(-(u64)has_sib, code[h->next], (h->modrm & 7) | 0x20);
 	unsigned int index = (sib >> 3 & 7) | (h->rex & X86_INSN_X & -has_sib) << 2;
-	unsigned int kind = recipe->kind, spare = recipe->spare[h->size];
 	const u8 *tail = code + h->next + has_sib;
 
 	if (!applies(h, recipe))
@@ -100,12 +99,11 @@ static __always_inline unsigned int with_memory(const struct head *h, const u8 *
 		uop->base = has_sib ? X86_TERM_NONE : X86_TERM_RIP;
 		disp_size = 4;
 	}
-	uop->kind = kind + (((kind == UOP_LOAD) | (kind == UOP_STORE)) &
-			    ((spare | has_segment | (index ^ X86_RSP)) == 0));
+	uop->kind = recipe->kind;
 	uop->reg = slot_of(recipe->reg, (h->modrm << 5 & 0x700) | (h->rex & X86_INSN_R) << 9);
 	uop->index = index + (index == X86_RSP) * (X86_TERM_NONE - X86_RSP);
 	uop->scale = sib >> 6;
-	uop->spare = spare;
+	uop->spare = recipe->spare[h->size];
 	uop->imm = brt_get_signed_le(tail + disp_size, size);
 	return set_disp(uop, brt_get_signed_le(tail, disp_size), tail - code + disp_size + size);
 }
@@ -127,7 +125,7 @@ static __always_inline unsigned int follow_recipe(const u8 *code, size_t at, uns
 	h.size = prefix == PREFIX_OPSIZE && !(h.rex & X86_INSN_W) ? SIZE_16BIT : h.rex >> 3 & 1;
 	h.next = last + 2 - layout / LAYOUT_NO_MODRM;
 	if (h.modrm + 2 * (layout & LAYOUT_NO_MODRM) < MODRM_REGISTER)
-		return with_memory(&h, code, (prefix & ~1) == PREFIX_FS, uop);
+		return with_memory(&h, code, uop);
 	return with_register(&h, code, uop);
 }
 
@@ -223,7 +221,7 @@ static struct x86_uop *end_trace(struct x86_uop *uop, enum x86_uop_kind kind, un
 static void drop_flags(struct x86_uop *uop)
 {
 	if (uop->kind == UOP_ADD) {
-		uop->kind = UOP_ADDRESS;
+		uop->kind = UOP_MOVE;
 		uop->index = uop->reg;
 		uop->scale = 0;
 	} else if (uop->kind == UOP_SUB && uop->base == X86_TERM_NONE && uop->disp > 0) {
