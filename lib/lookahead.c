@@ -11,16 +11,16 @@ struct brt_lookahead {
 	u8 thread[] __aligned(BRT_WORKSPACE_ALIGN);
 };
 
-static size_t cache_size(const struct brt_cpu *cpu, const struct brt_limits *limits)
+static size_t cache_size(const struct brt_limits *limits)
 {
 	size_t size = limits->cache_size ?: max(256 * limits->lines, BRT_BLOCK_SIZE);
 
-	return cpu->interpreter->has_cache ? size - size % BRT_WORKSPACE_ALIGN : 0;
+	return size - size % BRT_WORKSPACE_ALIGN;
 }
 
 size_t brt_lookahead_size(const struct brt_cpu *cpu, const struct brt_limits *limits)
 {
-	return sizeof(struct brt_lookahead) + cpu->interpreter->size + cache_size(cpu, limits) +
+	return sizeof(struct brt_lookahead) + cpu->interpreter->size + cache_size(limits) +
 	       brt_memory_size(limits);
 }
 
@@ -33,7 +33,7 @@ struct brt_lookahead *brt_lookahead_init(void *storage, const struct brt_cpu *cp
 	lookahead->cpu = cpu;
 	lookahead->base = (struct brt_thread *)(lookahead->thread + cpu->interpreter->base);
 	lookahead->base->cache = cache;
-	lookahead->base->cache_size = cache_size(cpu, limits);
+	lookahead->base->cache_size = cache_size(limits);
 	brt_memory_init(&lookahead->base->mem, cache + lookahead->base->cache_size, limits);
 	return lookahead;
 }

@@ -37,8 +37,8 @@ struct brt_cpu {
  * struct brt_limits - the memory that one look-ahead may touch
  * @blocks: how many it maps, up to 32,767
  * @lines: how many lines of 64 bytes it stores to, up to 32,767
- * @cache_size: Bytes for decoded code, which is kept between look-aheads: 4 KiB to 1 GiB, or 0
- *	for 256 for each of @lines. Its pages are touched as they fill. Only x86 uses it.
+ * @cache_size: Bytes for decoded code, which is kept between look-aheads: 4 KiB to 16 MiB, or 0
+ *	for 256 for each of @lines. Its pages are touched as they fill.
  */
 struct brt_limits {
 	unsigned int blocks;

@@ -20,7 +20,6 @@ struct brt_frame {
  * struct brt_interpreter - one CPU's
  * @size: of its thread, a multiple of BRT_WORKSPACE_ALIGN
  * @base: where in that the struct brt_thread is
- * @has_cache: it uses brt_thread.cache
  * @start: Set up @thread, or return false for a mode that has no model.
  * @end_regs: as brt_lookahead_end_regs()
  * @end_frame: where the call chain begins, at the end of a look-ahead
@@ -29,7 +28,6 @@ struct brt_frame {
 struct brt_interpreter {
 	size_t size;
 	size_t base;
-	bool has_cache;
 	bool (*start)(void *thread, const void *tables, const struct brt_regs *regs,
 		      struct brt_reader *reader);
 	void (*end_regs)(const void *thread, u64 *gpr, u64 *unknown);

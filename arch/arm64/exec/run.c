@@ -35,22 +35,19 @@ static enum brt_stop fetch(struct arm64_thread *t, u64 pc, u32 *word)
 	return BRT_GO;
 }
 
-/*
- * An op that an earlier look-ahead has bound is charged like a new one. Else the
- * length of a stack would tell one user what code another has run.
- */
 static const struct arm64_op *find_op(struct arm64_thread *t, u32 word)
 {
-	unsigned int slot = word * 0x9e3779b1 >> (32 - ARM64_OP_CACHE_BITS);
-	u64 *paid = &t->paid[slot / 64], bit = BIT_ULL(slot % 64);
-	struct arm64_op *op = &t->ops[slot];
+	unsigned int slot = word * 0x9e3779b1 >> t->cache.hash_shift;
+	u64 *bound = &t->cache.bound[slot / 64], bit = BIT_ULL(slot % 64);
+	struct arm64_op *op = &t->cache.ops[slot];
 
-	if (likely(op->word == word && (*paid & bit)))
+	if (likely(op->word == word && (*bound & bit)))
 		return op;
-	if ((op->word != word || !op->form) && !arm64_bind(t->cpu, word, op))
+	*bound &= ~bit;
+	if (!arm64_bind(t->cpu, word, op))
 		return NULL;
 	t->base.budget -= BIND_WORK + op->tries * FORM_WORK;
-	*paid |= bit;
+	*bound |= bit;
 	return op;
 }
 
@@ -142,6 +139,19 @@ static enum brt_stop run(struct brt_thread *thread)
 	return stop;
 }
 
+static void empty_cache(struct arm64_thread *t)
+{
+	struct arm64_op_cache *cache = &t->cache;
+	unsigned int nr;
+
+	cache->hash_shift = 1 + __builtin_clz(t->base.cache_size / (sizeof(*cache->ops) + 1));
+	nr = 1U << (32 - cache->hash_shift);
+	cache->ops = t->base.cache;
+	cache->bound = (u64 *)&cache->ops[nr];
+	__builtin_memset(cache->bound, 0, nr / 8);
+	t->base.cache_used = t->base.cache_size;
+}
+
 void arm64_thread_init(struct arm64_thread *t, const struct arm64_cpu *cpu,
 		       const struct arm64_regs *regs, struct brt_reader *reader)
 {
@@ -154,7 +164,8 @@ void arm64_thread_init(struct arm64_thread *t, const struct arm64_cpu *cpu,
 	t->cpu = cpu;
 	t->code = brt_memory_no_block(&t->base.mem);
 	t->in_block = false;
-	__builtin_memset(t->paid, 0, sizeof(t->paid));
+	if (!t->base.cache_used)
+		empty_cache(t);
 	t->hidden.regs = 0;
 	t->sve.known_p = 0;
 	t->sve.known_z = 0;

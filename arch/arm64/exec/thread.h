@@ -49,7 +49,7 @@ struct arm64_hidden {
 
 /**
  * struct arm64_op - an instruction that is bound to its model
- * @form: the model, or NULL in an unused cache entry
+ * @form: the model
  * @word: the instruction, which alone decides the rest
  * @offset: from a direct branch to its target
  * @rd: bits 4:0, which loads and stores call Rt
@@ -77,7 +77,17 @@ struct arm64_op {
 	u16 work;
 };
 
-#define ARM64_OP_CACHE_BITS 11
+/**
+ * struct arm64_op_cache - the decoded code in brt_thread.cache
+ * @ops: by a hash of their word, so they are right at any address and in any thread
+ * @bound: a bit for each of them that is in use
+ * @hash_shift: 32 less the bits of that hash
+ */
+struct arm64_op_cache {
+	struct arm64_op *ops;
+	u64 *bound;
+	unsigned int hash_shift;
+};
 
 /**
  * struct arm64_thread - the state of one look-ahead
@@ -93,9 +103,8 @@ struct arm64_op {
  * @vectors: the vector and floating-point registers
  * @hidden: see pauth.c
  * @sve: see sve.c
+ * @cache: the one part that outlasts a look-ahead
  * @base: the CPU-neutral part
- * @paid: a bit for each of @ops that this look-ahead has been charged for
- * @ops: bound instructions, by a hash of their word; they may come from any earlier thread
  */
 struct arm64_thread {
 	struct arm64_regs regs;
@@ -110,9 +119,8 @@ struct arm64_thread {
 	struct arm64_vector_state vectors;
 	struct arm64_hidden hidden;
 	struct arm64_sve sve;
+	struct arm64_op_cache cache;
 	struct brt_thread base;
-	u64 paid[(1 << ARM64_OP_CACHE_BITS) / 64];
-	struct arm64_op ops[1 << ARM64_OP_CACHE_BITS];
 } __aligned(BRT_WORKSPACE_ALIGN);
 
 /**

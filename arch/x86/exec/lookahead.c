@@ -41,7 +41,6 @@ static struct brt_frame end_frame(const void *thread)
 const struct brt_interpreter x86_interpreter = {
 	.size = sizeof(struct x86_thread),
 	.base = offsetof(struct x86_thread, base),
-	.has_cache = true,
 	.start = start,
 	.end_regs = end_regs,
 	.end_frame = end_frame,

@@ -201,6 +201,22 @@ static bool random_code_is_harmless(void)
 	return insns > 2000 && machine_memory_agrees();
 }
 
+static bool kept_code_saves_work(void)
+{
+	const u32 *code = CODE("add x1, x1, 1; eor x2, x2, x1");
+	struct brt_thread *thread = &machine.thread.base;
+	int cold, hot;
+
+	thread->cache_used = 0;
+	interpret(code);
+	cold = thread->budget;
+	interpret(code);
+	hot = thread->budget;
+	thread->cache_used = 0;
+	interpret(code);
+	return hot > cold && thread->budget == cold;
+}
+
 static void check_if(bool possible, bool (*test)(void), const char *name)
 {
 	if (possible)
@@ -212,7 +228,7 @@ static void check_if(bool possible, bool (*test)(void), const char *name)
 int main(void)
 {
 	machine_init();
-	ktap_begin(10);
+	ktap_begin(11);
 	ktap_result(signed_returns(), "functions that sign their return address");
 	check_if(machine.cpu.signature, hidden_signatures, "any other use of a signature stops");
 	check_if(machine.cpu.bti, landing_pads, "landing pads");
@@ -222,6 +238,7 @@ int main(void)
 	ktap_result(guarded_returns(), "a return that a guarded control stack refuses stops");
 	ktap_result(trapping_float_stops(), "floating point with traps enabled stops");
 	ktap_result(slow_code_is_charged(), "slow instructions use up the budget");
+	ktap_result(kept_code_saves_work(), "kept code saves work, and forgotten code none");
 	ktap_result(random_code_is_harmless(), "random code is harmless");
 	return ktap_end();
 }
