@@ -142,8 +142,12 @@ static bool ask_for_sample(struct scheduler *scheduler, struct scheduler_thread 
 static void remove_thread(struct scheduler *scheduler, struct scheduler_thread *polled)
 {
 	struct traced_thread *thread = container_of(polled, struct traced_thread, scheduler);
+	struct tracer *tracer = container_of(scheduler, struct tracer, tasks.scheduler);
 
-	tasks__remove(container_of(scheduler, struct tasks, scheduler), thread);
+	/* Its id may be given out again. */
+	if (thread->tid == tracer->root)
+		tracer->root = 0;
+	tasks__remove(&tracer->tasks, thread);
 }
 
 static void sample_round(struct tracer *tracer)
@@ -182,8 +186,6 @@ void tracer__run(struct tracer *tracer, int fd, u64 deadline)
 			sample_round(tracer);
 	} while (!serve_news(tracer, fd, min(deadline, scheduler->next_round)) &&
 		 clock__now() < deadline);
-	if (tracer->root && !proc__is_alive(tracer->root))
-		tracer->root = 0;
 }
 
 static void wait_for_holds(struct tracer *tracer)
