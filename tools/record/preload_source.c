@@ -31,7 +31,7 @@ static struct {
 
 static char *preload__plan(const struct record_request *request, struct recording_plan *plan)
 {
-	char *refusal = ptrace_source__plan(request, COMMAND_FREQUENCY, plan);
+	char *refusal = ptrace_source__plan(request, true, plan);
 	u64 most = NSEC_PER_SEC / library__tick();
 
 	if (refusal)

@@ -4,17 +4,19 @@
 #include "tools/record/ptrace_source.h"
 #include "tools/record/task_log.h"
 
-/* Each stop holds up a server's clients, so the samples are few. */
-#define USUAL_FREQUENCY 25
+/* A command's rate gives 100,000 entries a second. A stop by ptrace holds up a server's clients. */
+#define COMMAND_FREQUENCY 30
+#define PTRACE_FREQUENCY  20
 
-/* A server has little user time. Fewer and longer samples delay fewer of its requests. */
-#define SERVER_FREQUENCY   16
-#define SERVER_LENGTHENING 3
+/* With a depth, a sample is one record at most. */
+#define COMMAND_FREQUENCY_WITH_DEPTH 90
+#define PTRACE_FREQUENCY_WITH_DEPTH  25
 
-/* The kernel counts too coarsely to split less than this. */
-#define TELLING_TIME (100 * NSEC_PER_MSEC)
+/* Much of a sample's cost is fixed, so below this rate they get longer, down to the second. */
+#define SLOW_PERIOD    (NSEC_PER_SEC / 90)
+#define SLOWEST_PERIOD (NSEC_PER_SEC / PTRACE_FREQUENCY)
 
-/* Above this rate the stacks get shorter, unless the user gives a depth, by this factor at most. */
+/* Above this rate they get shorter. */
 #define FAST_PERIOD    (NSEC_PER_SEC / 250)
 #define MAX_SHORTENING 8
 
@@ -60,52 +62,60 @@ static void note_event(struct traced_thread *thread, enum task_event event)
 		task_log__event(state.sink, thread, event, clock__now());
 }
 
-/* It has spent a third of its time in the kernel, or has hardly run and waits. */
-static bool looks_like_server(const struct target *target)
+/*
+ * Entries a second stay about the same as samples get longer. The time grows half as fast as the
+ * depth, since the rest of a sample finds much of its data used already.
+ */
+static void set_length(struct brt_request *stack, u64 period)
 {
-	struct cpu_times times;
-	struct proc_stat stat;
+	if (period > SLOW_PERIOD) {
+		u64 longer = BRT_USUAL_TIME * min(period, SLOWEST_PERIOD) / SLOW_PERIOD;
 
-	if (!target->ids.nr || target__times(target, &times) ||
-	    proc__stat(target->ids.at[0], &stat))
-		return false;
-	return times.all < TELLING_TIME ? stat.state == 'S' : times.user < times.all * 2 / 3;
+		stack->time = (BRT_USUAL_TIME + longer) / 2;
+		stack->depth = brt_usual_depth(longer);
+	} else {
+		period = max(period, FAST_PERIOD / MAX_SHORTENING);
+		stack->time = BRT_USUAL_TIME * min(period, FAST_PERIOD) / FAST_PERIOD;
+		stack->depth = brt_usual_depth(stack->time);
+	}
 }
 
-static void limit_stacks(const struct record_request *request, bool is_server,
-			 struct recording_plan *plan)
+static void limit_stacks(const struct record_request *request, struct recording_plan *plan)
 {
-	u64 period = max(plan->attr.sample_period, FAST_PERIOD / MAX_SHORTENING);
-	u64 share = request->depth ? FAST_PERIOD : min(period, FAST_PERIOD);
 	struct brt_request *stack = &plan->stack;
 
 	brt_filter_init(&stack->filter, plan->attr.branch_sample_type, PERF_SAMPLE_BRANCH_USER);
-	stack->time = BRT_USUAL_TIME * share / FAST_PERIOD;
-	stack->time *= is_server ? SERVER_LENGTHENING : 1;
-	stack->depth = request->depth ?: brt_usual_depth(stack->time);
+	stack->time = BRT_USUAL_TIME;
+	stack->depth = request->depth;
+	if (!request->depth)
+		set_length(stack, plan->attr.sample_period);
 	/* A clock has no use for these fields, so they tell readers of the file. */
 	plan->attr.config1 = stack->time;
 	plan->attr.config2 = stack->depth;
 }
 
-char *ptrace_source__plan(const struct record_request *request, unsigned int frequency,
+static u64 period_of(const struct record_request *request, bool is_for_command)
+{
+	unsigned int usual = is_for_command ? COMMAND_FREQUENCY : PTRACE_FREQUENCY;
+
+	if (request->depth)
+		usual = is_for_command ? COMMAND_FREQUENCY_WITH_DEPTH : PTRACE_FREQUENCY_WITH_DEPTH;
+	return max(request->period ?: NSEC_PER_SEC / (request->frequency ?: usual), MIN_PERIOD);
+}
+
+char *ptrace_source__plan(const struct record_request *request, bool is_for_command,
 			  struct recording_plan *plan)
 {
-	bool is_server = !request->frequency && !request->period && !request->depth &&
-			 !request->is_self && looks_like_server(&request->target);
-	unsigned int usual = is_server ? SERVER_FREQUENCY : frequency;
-	u64 period = request->period ?: NSEC_PER_SEC / (request->frequency ?: usual);
-
 	if (!plan->attr.exclude_kernel || request->target.system_wide)
 		return xstrdup("k, -a, -C and -G need branch hardware or the brtype module");
 	if (!trace_cpu__probe())
 		return xstrdup("there is no look-ahead for this CPU");
 	plan->attr.type = PERF_TYPE_SOFTWARE;
 	plan->attr.config = PERF_COUNT_SW_TASK_CLOCK;
-	plan->attr.sample_period = max(period, MIN_PERIOD);
+	plan->attr.sample_period = period_of(request, is_for_command);
 	plan->is_computed = true;
 	plan->summary = "computed by look-ahead";
-	limit_stacks(request, is_server, plan);
+	limit_stacks(request, plan);
 	return NULL;
 }
 
@@ -114,7 +124,7 @@ static char *ptrace__plan(const struct record_request *request, struct recording
 {
 	bool stands_in = !request->names_source && target__is_command(&request->target);
 
-	return ptrace_source__plan(request, stands_in ? COMMAND_FREQUENCY : USUAL_FREQUENCY, plan);
+	return ptrace_source__plan(request, stands_in, plan);
 }
 
 struct tracer *ptrace_source__start(const struct recording_plan *plan,

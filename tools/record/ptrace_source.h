@@ -6,11 +6,8 @@
 #include "tools/record/ptrace/tracer.h"
 #include "tools/record/source.h"
 
-/* The rate for a command, where the user chooses none. It gives 100,000 entries a second or more. */
-#define COMMAND_FREQUENCY 90
-
-/* As its plan(), with @frequency as the default */
-char *ptrace_source__plan(const struct record_request *request, unsigned int frequency,
+/* As its plan(). With @is_for_command, the default rate is that of the preload source. */
+char *ptrace_source__plan(const struct record_request *request, bool is_for_command,
 			  struct recording_plan *plan);
 
 /* As its start(), with @is_left_out as in struct tracer_ops. Return NULL after a message. */

@@ -10,8 +10,8 @@
 #include "tools/record/clocks.h"
 #include "tools/record/sampler.h"
 
-/* A compiler's decoded code fills this in about a CPU-second. */
-#define CODE_CACHE_SIZE (4 << 20)
+/* Code that is used more seldom than this holds takes longer to fetch from memory than to decode. */
+#define CODE_CACHE_SIZE (1 << 20)
 
 /* What a system call costs in user space, with the branches that are mispredicted after it */
 #define CALL_TIME (150 * BRT_TIME_PER_NS)
@@ -43,7 +43,7 @@ static void *map_zeros(size_t size)
 void sampler__init(struct sampler *sampler, const struct trace_cpu *cpu, bool unwinds)
 {
 	const struct brt_limits limits = { .blocks = SNAPSHOT_MAX_BLOCKS,
-					   .lines = 2048,
+					   .lines = 8192,
 					   .cache_size = CODE_CACHE_SIZE };
 	size_t size = brt_lookahead_size(cpu->description, &limits);
 

@@ -24,6 +24,31 @@ stacks_fill_a_record() {
 	expect_status 2 brtype record --depth 2681 true
 }
 
+# The counter is in memory, so a record that lost the stores before it would break the pattern.
+the_records_of_a_sample_make_one_path() {
+	gcc -O1 -x c -o sevenths - <<-'END'
+		static volatile unsigned int turn;
+		__attribute__((noipa)) void usual(void) {}
+		__attribute__((noipa)) void seventh(void) {}
+		int main(void) { while (++turn < 500000000) turn % 7 ? usual() : seventh(); }
+	END
+	brtype record -q --source preload ./sevenths
+	expect_checked perf.data
+	perf script -F period,brstacksym | python3 -c '
+import re, sys
+samples = []
+for line in sys.stdin:
+    period, *entries = line.split()
+    if int(period):
+        assert period == "33333333", period
+        samples.append([])
+    samples[-1] += reversed(entries)
+for entries in samples:
+    calls = "".join(re.findall(r"/(u|s)(?:sual|eventh)\+0x0/", " ".join(entries)))
+    assert calls in "uuuuuus" * len(calls), calls
+assert sum(len(entries) == 8040 for entries in samples) >= 5, list(map(len, samples))'
+}
+
 a_high_rate_takes_ptrace() {
 	expect_status 0 brtype record -F 2000 recorded spin 50
 	expect_match '^brtype: source ptrace.*preload library gives [0-9]+ Hz at most' stderr
@@ -212,7 +237,8 @@ a_program_records_itself() {
 	expect_match '^refused$' stdout
 }
 
-ktap_run it_is_the_default_for_a_command stacks_fill_a_record a_high_rate_takes_ptrace \
+ktap_run it_is_the_default_for_a_command stacks_fill_a_record \
+	the_records_of_a_sample_make_one_path a_high_rate_takes_ptrace \
 	a_low_share_is_told threads_forks_and_execs_are_followed containers_get_as_many_entries \
 	ordinary_programs_keep_the_library a_start_under_the_recorders_ptrace_keeps_the_library \
 	many_groups_do_not_matter \

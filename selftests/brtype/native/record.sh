@@ -23,18 +23,19 @@ it_needs_no_perf_events() {
 	expect_match "^$(readelf -n "$(command -v recorded)" | sed -n 's/.*Build ID: //p') /" ids
 }
 
-# period_and_depth [OPTION]...
+# period_and_depth [OPTION]...: the depth is that of the longest sample, with its continuations.
 period_and_depth() {
-	brtype record -q --source ptrace "$@" recorded spin 400
-	perf script -F period,brstack | awk '{ period = $1 ? $1 : period; depth = NF > depth ? NF : depth }
-		END { print period, depth - 1 }'
+	brtype record -q "$@" recorded spin 400
+	perf script -F period,brstack | awk '$1 { period = $1; entries = 0 }
+		{ entries += NF - 1; depth = entries > depth ? entries : depth } END { print period, depth }'
 }
 
 rate_and_depth_have_defaults() {
-	expect_eq neither "40000000 2680" "$(period_and_depth)"
-	expect_eq rate "10000000 2680" "$(period_and_depth -F 100)"
-	expect_eq period "2000000 1340" "$(period_and_depth -c 2000000)"
-	expect_eq depth "40000000 300" "$(period_and_depth --depth 300)"
+	expect_eq neither "50000000 12060" "$(period_and_depth --source ptrace)"
+	expect_eq "a low rate" "33333333 8040" "$(period_and_depth --source ptrace -F 30)"
+	expect_eq rate "10000000 2680" "$(period_and_depth --source ptrace -F 100)"
+	expect_eq period "2000000 1340" "$(period_and_depth --source ptrace -c 2000000)"
+	expect_eq depth "40000000 300" "$(period_and_depth --source ptrace --depth 300)"
 }
 
 # In a stack that is newest first and has no gap, each branch lies a little after the next one's target.

@@ -75,6 +75,25 @@ static bool sees_new_memory(void)
 	return block && !memcmp(block, area, BRT_BLOCK_SIZE) && block == map(area, BRT_READ);
 }
 
+static bool tells_many_blocks_apart(void)
+{
+	u8 *area = mmap(NULL, SNAPSHOT_MAX_BLOCKS * BRT_BLOCK_SIZE, PROT_READ | PROT_WRITE,
+			MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const u8 *blocks[SNAPSHOT_MAX_BLOCKS];
+	bool right = true;
+	size_t i;
+
+	for (i = 0; i < SNAPSHOT_MAX_BLOCKS; i++)
+		memcpy(area + i * BRT_BLOCK_SIZE, &i, sizeof(i));
+	next_stop();
+	for (i = 0; i < SNAPSHOT_MAX_BLOCKS; i++)
+		blocks[i] = map(area + i * BRT_BLOCK_SIZE, BRT_READ);
+	for (i = 0; i < SNAPSHOT_MAX_BLOCKS; i++)
+		right &= blocks[i] && !memcmp(blocks[i], &i, sizeof(i)) &&
+			 blocks[i] == map(area + i * BRT_BLOCK_SIZE, BRT_WRITE);
+	return right;
+}
+
 static bool leaves_absent_pages_alone(void)
 {
 	u8 *area = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -117,9 +136,10 @@ int main(void)
 	page = sysconf(_SC_PAGESIZE);
 	maps = maps__new();
 	regs.tid = getpid();
-	ktap_begin(6);
+	ktap_begin(7);
 	ktap_result(follows_protections(), "each access follows the protection as it changes");
 	ktap_result(sees_new_memory(), "memory that is new since the last stop is read");
+	ktap_result(tells_many_blocks_apart(), "each of many blocks keeps its own pointer");
 	ktap_result(leaves_absent_pages_alone(), "an absent page is neither read nor faulted in");
 	check_aliases();
 	return ktap_end();

@@ -95,12 +95,14 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 	struct snapshot *snapshot = container_of(reader, struct snapshot, reader);
 	struct snapshot_block *new = &snapshot->blocks[snapshot->nr_blocks];
 	const struct vma *vma = grant(snapshot, addr, access);
+	const struct snapshot_block **newest =
+		&snapshot->by_hash[addr / BRT_BLOCK_SIZE % SNAPSHOT_HASHES];
 	const struct snapshot_block *old;
 	const u8 *data;
 
 	if (!vma)
 		return NULL;
-	for (old = snapshot->blocks; old < new; old++)
+	for (old = *newest; old; old = old->next)
 		if (old->addr == addr)
 			return old->data;
 	if (snapshot->nr_blocks == SNAPSHOT_MAX_BLOCKS)
@@ -109,7 +111,8 @@ static const u8 *snapshot__map(struct brt_reader *reader, u64 addr, enum brt_acc
 	if (!data)
 		return NULL;
 
-	*new = (struct snapshot_block){ addr, vma, data };
+	*new = (struct snapshot_block){ addr, vma, data, *newest };
+	*newest = new;
 	snapshot->nr_blocks++;
 	snapshot->nr_copies += data == snapshot->copies[snapshot->nr_copies];
 	snapshot->saw_shared |= vma->shared;
@@ -147,6 +150,7 @@ int snapshot__begin(struct snapshot *snapshot, const struct trace_regs *regs, st
 	snapshot->nr_vmas = 0;
 	snapshot->nr_blocks = 0;
 	snapshot->nr_copies = 0;
+	memset(snapshot->by_hash, 0, sizeof(snapshot->by_hash));
 	snapshot->may_have_views = !file_views__have_failed();
 	snapshot->refusal = maps__begin(maps, regs->tid);
 	return snapshot->refusal;

@@ -6,15 +6,19 @@
 #include "tools/live/maps.h"
 #include "tools/record/ptrace/keys.h"
 
-#define SNAPSHOT_MAX_BLOCKS 511
+#define SNAPSHOT_MAX_BLOCKS 1023
 
 /* Beside the blocks' own, the mappings of the first and the last address of a stack. */
 #define SNAPSHOT_MAX_VMAS (SNAPSHOT_MAX_BLOCKS + 2)
 
+#define SNAPSHOT_HASHES 512
+
+/* @next is the block before it with the same hash. */
 struct snapshot_block {
 	u64 addr;
 	const struct vma *vma;
 	const u8 *data;
+	const struct snapshot_block *next;
 };
 
 /**
@@ -38,6 +42,7 @@ struct snapshot {
 	bool may_have_views;
 	struct vma vmas[SNAPSHOT_MAX_VMAS];
 	u8 granted[SNAPSHOT_MAX_VMAS];
+	const struct snapshot_block *by_hash[SNAPSHOT_HASHES];
 	struct snapshot_block blocks[SNAPSHOT_MAX_BLOCKS];
 	u8 copies[SNAPSHOT_MAX_BLOCKS][BRT_BLOCK_SIZE];
 };
