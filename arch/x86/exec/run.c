@@ -7,6 +7,7 @@
 
 /* Every instruction pays the first, and the others come on top. */
 #define UOP_WORK       80
+#define RARER_WORK     28
 #define OPERAND_WORK   25
 #define UPDATE_WORK    105
 #define CONDITION_WORK 90
@@ -443,6 +444,7 @@ static __always_inline enum outcome run_uop(struct step *s)
 		return push(s, *slot(s, s->uop->base));
 	if (is(s, UOP_POP))
 		return pop(s, &data) ? set(s, data) : STOPPED;
+	s->t->base.budget -= RARER_WORK;
 	return run_rarer_uop(s);
 }
 
