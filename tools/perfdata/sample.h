@@ -57,10 +57,10 @@ static inline u64 perfdata_sample__chain_word(const struct perfdata_sample *samp
 /* In a sample's misc, where perf has no use for the bit: the stack has left time at a system call. */
 #define PERFDATA_MISC_ENDS_AT_CALL BIT(13)
 
-/* A further part of a computed stack that a system call has cut. Its entries count, but it is no tick. */
+/* A further record of a computed sample. Its entries count, but it is no tick. */
 static inline bool perfdata_sample__is_continuation(const struct perfdata_sample *sample)
 {
-	return !sample->period && sample->event->is_named_computed;
+	return !sample->period && (sample->event->is_named_computed || sample->event->stack_time);
 }
 
 /* The bit-fields of an entry's flags: how many bits come before each, and its width */

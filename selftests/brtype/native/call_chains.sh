@@ -206,7 +206,8 @@ chains_from_any_source() {
 # The module's stacks for plain 'perf record -b' have a hardware event's name.
 computed_stacks_are_known_under_any_name() {
 	build_callers
-	sample ./callers both 200
+	sample -F 30 ./callers both 500
+	expect_match '^ *0 *$' <(perf script -F period)
 	export_as folded && mv folded expected
 	expect_match 'right;shared' expected
 	python3 -c 'open("plain.data", "wb").write(open("perf.data", "rb").read().replace(b"brtype-computed", b"cycles".ljust(15, b"\0")))'

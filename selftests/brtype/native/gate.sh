@@ -87,7 +87,7 @@ the_same_work_passes() {
 thin_recordings_say_so() {
 	version base
 	mkdir empty
-	brtype record -q -N -o thin.data ./base 60
+	brtype record -q -N -F 90 -o thin.data ./base 60
 	brtype record -q -N -D 9000 -o empty.data ./base 0
 	expect_status 4 brtype diff --json --limit 1 --per handle_request base.data thin.data
 	holds "d['verdict'] == 'unknown' and d['record_longer'] > 2"
@@ -108,7 +108,7 @@ scripts_get_a_summary() {
 	brtype record -N --summary stdout --min-entries 100 ./base 500 2>log
 	holds "d['file'] == 'perf.data' and d['bytes'] == $(stat -c %s perf.data) and d['source'] == 'preload'"
 	holds "f\"{d['samples']} samples, {d['entries']} entries\" in open('log').read() and d['thin']"
-	expect_status 1 brtype record -q -N --summary summary --min-entries 99999999 ./base 100
+	expect_status 1 brtype record -q -N -F 90 --summary summary --min-entries 99999999 ./base 100
 	expect_match 'asks for 99999999' stderr
 	expect_match '"entries": [1-9]' summary
 	expect_checked perf.data

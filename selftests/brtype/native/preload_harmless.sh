@@ -200,7 +200,7 @@ limits_hold_as_much_as_without_a_recording() {
 	recorded_anyhow confined few-signals
 	recorded_anyhow bash -c 'ulimit -v 16384 && confined small-threads'
 	for limit in '-v 131072' '-d 131072' '-i 512'; do
-		(ulimit "${limit% *}" "${limit#* }" && brtype record -q confined small-threads)
+		(ulimit "${limit% *}" "${limit#* }" && brtype record -q -F 100 confined small-threads)
 		SOURCE=ptrace expect_complete
 	done
 	(ulimit -i 0 && expect_status 0 brtype record confined small-threads)
