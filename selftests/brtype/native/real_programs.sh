@@ -46,6 +46,8 @@ expect_unharmed() {
 	expect_eq "status $what, with $(tail -n 5 recorded.err)" "$(cat alone.status)" "$(cat recorded.status)"
 	diff alone.out recorded.out || fail "the output differs $what"
 	sed '/^brtype: /d' recorded.err | diff alone.err - || fail "the error output differs $what"
+	# Most of the programs are too short to be sure of a sample at the default rate.
+	[ "$2" != default ] || return 0
 	# The recorder itself needs a timer.
 	[ "$1" != no-signals ] || ! grep -q "raise 'ulimit -i'" recorded.err || return 0
 	perf script -F brstack 2>/dev/null | grep -c /COND >/dev/null ||
@@ -72,7 +74,7 @@ compare() {
 	export HOME=$PWD LC_ALL=C
 	if [ "$SCOPE" = all ]; then
 		for surrounding in plain "${TURNS[@]}"; do
-			compare_in "$surrounding" 'default 2000' "$@"
+			compare_in "$surrounding" 'default 100 2000' "$@"
 		done
 		return
 	fi
@@ -80,7 +82,7 @@ compare() {
 		turn=$((turn + 1))
 	done
 	compare_in plain 2000 "$@"
-	compare_in "${TURNS[turn % ${#TURNS[@]}]}" default "$@"
+	compare_in "${TURNS[turn % ${#TURNS[@]}]}" 'default 100' "$@"
 }
 
 if [ "$SCOPE" = all ]; then
