@@ -80,12 +80,12 @@ threads_forks_and_execs_are_followed() {
 expect_usual_entries() {
 	local entries
 
-	expect_status 0 "$@" brtype record sh -c 'recorded spin 1000 && recorded threads'
+	expect_status 0 "$@" brtype record sh -c 'recorded spin 2500 && recorded threads'
 	expect_match '^brtype: source preload' stderr
 	expect_no_match 'warning|ptrace took' stderr
 	expect_match ' (9[0-9]|100)\.[0-9]% full stacks.* ([89][0-9]|100)% of ' stderr
 	entries=$(grep -Po '\d+(?= entries)' stderr)
-	[ "$entries" -gt 200000 ] || fail "only $entries entries"
+	[ "$entries" -gt 350000 ] || fail "only $entries entries"
 }
 
 containers_get_as_many_entries() {
