@@ -8,7 +8,7 @@
 # shellcheck source=selftests/brtype/harness/server.sh
 . "$TOP/selftests/brtype/harness/server.sh"
 
-ROUNDS=${ROUNDS:-15}
+ROUNDS=${ROUNDS:-61}
 POOL_SECONDS=${POOL_SECONDS:-15}
 
 # At the default rate, chance alone would move a share by 3 points.
@@ -26,7 +26,9 @@ pools() {
 }
 
 # load FILE: add the requests a second, and the 99th percentile and the longest of their times.
+# The pause lets a recorder attach.
 load() {
+	sleep 0.1
 	redis-benchmark -s "$PWD/socket" -c 20 -n 120000 -r 10000 --csv ZADD set __rand_int__ m__rand_int__ |
 		awk -F '"' 'NR == 2 { print $4, $14, $16 }' >>"$1"
 }
@@ -41,7 +43,6 @@ attach() {
 	local start
 
 	"$2" record -N --source ptrace -p "$server" 2>log &
-	sleep 0.1
 	read -r start _ <"/proc/$server/schedstat"
 	load "$1"
 	kill $!
@@ -62,9 +63,11 @@ redis() {
 		attach recorded brtype
 		load plain
 		attach baseline "$baseline"
+		load control
 	done
 	kill $server
 	echo "Redis at the defaults: medians of $ROUNDS rounds, with quartiles"
+	echo "two plain runs: p99 latency, as a ratio: $(column control %.3f '$5 / $2')"
 	for name in recorded baseline; do
 		echo "$name: throughput, as a ratio: $(column $name %.3f '$4 / $1')"
 		echo "$name: p99 latency, as a ratio: $(column $name %.3f '$5 / $2')"
