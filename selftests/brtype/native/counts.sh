@@ -81,7 +81,7 @@ each_step_of_a_redis_command_is_seen() {
 
 	end_jobs_on_exit
 	brtype record -q "${server[@]}" &
-	load 600000
+	load 1500000
 	redis-cli -s socket shutdown
 	wait $!
 	expect_even "${steps[@]}"
@@ -90,7 +90,7 @@ each_step_of_a_redis_command_is_seen() {
 	pid=$!
 	load 20000
 	brtype record -q -p $pid &
-	load 600000
+	load 1500000
 	redis-cli -s socket shutdown
 	wait $!
 	expect_even "${steps[@]}"
